@@ -55,11 +55,18 @@ def molecule_chains(xyz: np.ndarray, ids: np.ndarray, molecules: np.ndarray) -> 
     sizes = np.array(run_lengths(molecules[0]))
     if sizes.max() == 1:
         raise ValueError("no two atoms share a molecule id, so there is no chain")
-    order = order[:, np.repeat(sizes > 1, sizes)]
+    kept = sizes > 1
+    # Molecule 0 is the first chain to some people and the solvent to others.
+    if molecules[0, 0] == 0 and kept[0] and kept[1:].any():
+        steps = np.linalg.norm(np.diff(xyz[0, order[0]], axis=0), axis=1)
+        within = np.diff(molecules[0]) == 0
+        others = steps[sizes[0] :][within[sizes[0] :]]
+        kept[0] = np.median(steps[: sizes[0] - 1]) <= 2 * np.median(others)
+    order = order[:, np.repeat(kept, sizes)]
     return Frames(
         np.take_along_axis(xyz, order[..., None], axis=1),
-        tuple(sizes[sizes > 1].tolist()),
-        notes=_left_out(np.count_nonzero(sizes == 1)),
+        tuple(sizes[kept].tolist()),
+        notes=_left_out(molecules.shape[1] - order.shape[1]),
     )
 
 

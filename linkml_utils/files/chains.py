@@ -11,7 +11,7 @@ from linkml_utils.files.frames import Frames
 from linkml_utils.files.periodic import make_whole
 
 # A step is a gap if it is this many times longer than nine in ten of the chain's steps.
-GAP = 1.5
+GAP = 1.45
 # A last point repeats the first if it is within this fraction of the mean bond.
 REPEAT = 1e-3
 # Shorter stacked frames cannot be told from the sides of one polygon.

@@ -64,19 +64,24 @@ def read_record(path: FilePath) -> dict[str, Any]:
 
 @contextmanager
 def _opened(path: FilePath) -> Iterator[tuple[Any, dict[str, Any]]]:
-    try:
-        with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if "linkml_utils" not in archive:
-                raise ValueError(
-                    "this archive is not a linkml_utils data set; "
-                    "save its coordinates as a .npy array or a text table"
-                )
-            about = json.loads(archive["linkml_utils"].item())
-            if about["version"] > VERSION:
-                raise ValueError(
-                    f"the data set has format version {about['version']} and this release reads "
-                    f"up to {VERSION}: update linkml_utils"
-                )
-            yield archive, about
-    except (BadZipFile, zlib.error, EOFError, KeyError, TypeError) as error:
-        raise ValueError(f"the data set is damaged or cut off ({error})") from error
+    with open(path, "rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                yield archive, _about(archive)
+        except (BadZipFile, zlib.error, EOFError, OSError, KeyError, TypeError) as error:
+            raise ValueError(f"the data set is damaged or cut off ({error})") from error
+
+
+def _about(archive: Any) -> dict[str, Any]:
+    if "linkml_utils" not in archive:
+        raise ValueError(
+            "this archive is not a linkml_utils data set; "
+            "save its coordinates as a .npy array or a text table"
+        )
+    about = json.loads(archive["linkml_utils"].item())
+    if about["version"] > VERSION:
+        raise ValueError(
+            f"the data set has format version {about['version']} and this release reads "
+            f"up to {VERSION}: update linkml_utils"
+        )
+    return about

@@ -43,7 +43,10 @@ def _snapshots(lines: Lines) -> Iterator[Snapshot]:
             first, rows = lines.number + 1, lines.take(count, "atoms")
             # LAMMPS ends every line, so this one may have lost digits.
             if not rows[-1].endswith("\n"):
-                raise ValueError(f"{lines.place}: the file is cut off before the end of the line")
+                raise ValueError(
+                    f"{lines.place}: the last line has no line end, so it may be cut off; "
+                    "add one if it is complete"
+                )
             yield Snapshot(first, rows, (bounds, item), box)
             count, box, begun = 0, [], False
         else:
@@ -79,6 +82,8 @@ def _convert(batch: list[Snapshot]) -> Frames:
     frames = molecule_chains(xyz, ids, molecules)
     notes = () if "id" in used else ("the dump has no id column, so its rows are taken in order",)
     flags = [word == "pp" for word in bounds[3:] if len(word) == 2 and set(word) <= set("pfsm")]
+    if len(flags) not in (0, 3):
+        raise ValueError(f"line {batch[0].line - 5}: the box needs three boundary flags")
     periodic = tuple(flags) or (True, True, True)
     return replace(frames, cell=cell, periodic=periodic, notes=frames.notes + notes)
 

@@ -1,6 +1,7 @@
 """NumPy `.npy` arrays, (beads, 3) or (frames, beads, 3)."""
 
 from collections.abc import Iterator
+from tokenize import TokenError
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def read_npy(path: FilePath, beads: tuple[int, ...] | None) -> Iterator[Frames]:
 def _mapped(path: FilePath) -> np.ndarray:
     try:
         return np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError) as error:
+    except (ValueError, EOFError, TokenError) as error:
         raise ValueError(f"the array is cut off or does not hold numbers ({error})") from error
 
 

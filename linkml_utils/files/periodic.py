@@ -26,7 +26,7 @@ def make_whole(frames: Frames) -> Frames:
     starts = np.cumsum(sizes) - sizes
     jumps = boxes(np.diff(frames.xyz, axis=1, prepend=frames.xyz[:, :1]))
     jumps[:, starts] = 0
-    split = jumps.any(axis=(1, 2))
+    split = np.abs(jumps).sum(axis=(1, 2)) > 0
     if split.any():
         xyz = frames.xyz - np.cumsum(jumps, axis=1) @ cell
         centres = np.add.reduceat(xyz, starts, axis=1) / sizes[:, None]
@@ -38,7 +38,7 @@ def make_whole(frames: Frames) -> Frames:
         frames = replace(frames, xyz=xyz, notes=(*frames.notes, note))
     if frames.rings:
         closing = boxes(frames.xyz[:, starts] - frames.xyz[:, starts + sizes - 1])
-        if (winds := closing.any(axis=(0, 2)) & frames.rings).any():
+        if (winds := np.logical_and(closing.any(axis=(0, 2)), frames.rings)).any():
             raise ValueError(
                 f"component {winds.argmax()} closes only through the periodic box: "
                 "pass closed=False to read one period of it as an open chain"

@@ -1,5 +1,6 @@
 """Protein backbones from PDB and mmCIF files: one bead for each residue's alpha carbon."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -28,6 +29,7 @@ def read_protein(text: str, mmcif: bool, chain: str | Sequence[str] | None) -> I
             str(error).replace("string:", "line ").replace("data:", "line ")
         ) from error
     structure.merge_chain_parts()
+    ended = re.search(r"^END", text[-1000:], re.MULTILINE | re.IGNORECASE)
     for model in structure:
         backbones = {part.name: beads for part in model if len(beads := _backbone(part)) > 1}
         if not backbones:
@@ -36,11 +38,14 @@ def read_protein(text: str, mmcif: bool, chain: str | Sequence[str] | None) -> I
         if not names or not set(names) <= set(backbones):
             raise ValueError(f"there is no protein chain {chain!r}, only {list(backbones)}")
         notes = [f"the components are chains {', '.join(names)}"] if len(names) > 1 else []
+        if not (mmcif or ended):
+            notes.append("the file has no END record, so it may be cut off")
         parts = []
         for name in names:
             residues = list(backbones[name])
             parts.append(np.array(list(backbones[name].values())))
-            notes.append(f"chain {name} runs from residue {residues[0]} to {residues[-1]}")
+            if residues[0] != "1":
+                notes.append(f"chain {name} begins at residue {residues[0]}")
             notes += [
                 f"chain {name} has a gap between residues {residues[i]} and {residues[i + 1]}, "
                 "bridged by a straight bond"

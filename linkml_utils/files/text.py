@@ -84,6 +84,8 @@ def numbers(
 
     `places` holds each row's line number, so that an error can name the first bad one.
     """
+    if not rows:
+        return np.empty((0, len(columns)))
     if max(columns) >= width:
         raise ValueError(f"line {places[0]}: too few columns in {quoted(rows[0])}")
     # Naming every field, even the unused, makes numpy check each row's width.

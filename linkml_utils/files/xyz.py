@@ -49,9 +49,7 @@ def _convert(batch: list[Snapshot]) -> Frames:
     starts, column = {}, 0
     for name, count in re.findall(r"([^:]+):[sril]:(\d+)", properties):
         starts[name], column = column, column + int(count)
-    x = starts.get("pos", int(width > 3))
-    if not starts and width > 4 and all(map(is_number, batch[0].rows[0].split()[:4])):
-        _refuse_second_label(batch[0])
+    x = starts["pos"] if "pos" in starts else _first_coordinate(batch[0], width)
     labels = [starts[name] for name in ("molecule", "mol") if name in starts][:1]
     labels_and_id = labels + ([starts["id"]] if "id" in starts else [])
     table = snapshot_numbers(batch, width, [x, x + 1, x + 2, *labels_and_id])
@@ -70,13 +68,17 @@ def _convert(batch: list[Snapshot]) -> Frames:
     return frames
 
 
-def _refuse_second_label(snapshot: Snapshot) -> None:
-    """Stop where an index and a type both precede the coordinates, which XYZ does not allow."""
-    if all(row.split()[1:2] and row.split()[1].isdecimal() for row in snapshot.rows):
+def _first_coordinate(snapshot: Snapshot, width: int) -> int:
+    """The column of x: the second if the first holds an element or a type, else the first."""
+    rows = [row.split() for row in snapshot.rows[:100]]
+    if width <= 3 or any(is_number(row[0]) and not row[0].isdecimal() for row in rows if row):
+        return 0
+    if width > 4 and all(row[1].isdecimal() for row in rows if len(row) > 1):
         raise ValueError(
             f"line {snapshot.line}: the second column holds whole numbers and may not be x; "
             "name the columns with Properties= on the comment line"
         )
+    return 1
 
 
 def _flags(text: str, count: int, key: str, snapshot: Snapshot) -> tuple[bool, ...]:
