@@ -1,0 +1,213 @@
+"""`simulate`: plan the runs, hand them to an engine, and keep the samples that pass the checks."""
+
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from linkml_utils.conformations import Conformations, Curves, concatenate
+from linkml_utils.cores import core_count
+from linkml_utils.progress import progress_bar
+from linkml_utils.simulation.dynamics import run_numba
+from linkml_utils.simulation.lammps import executable, run_lammps
+from linkml_utils.simulation.lanes import LANES
+from linkml_utils.simulation.model import Physics, Schedule, relaxation_steps, safe_timestep
+from linkml_utils.simulation.starts import Polymer, describe, make_starts
+
+MAX_SAMPLE_BYTES = 8 * 2**30
+MAX_DEFAULT_SPACING = 100_000  # steps
+
+
+class _Engine(NamedTuple):
+    run: Callable[..., tuple[np.ndarray, np.ndarray]]
+    width: int  # runs in one call
+
+
+_ENGINES = {"numba": _Engine(run_numba, LANES), "lammps": _Engine(run_lammps, 1)}
+
+
+def simulate(
+    source: str | Curves,
+    beads: int | Sequence[int] | None = None,
+    samples: int = 1,
+    *,
+    seed: int = 0,
+    engine: Literal["numba", "lammps"] = "numba",
+    protocol: Literal["fast", "paper"] = "fast",
+    temperature: float = 1.0,
+    stiffness: float = 10.0,
+    friction: float | None = None,
+    timestep: float | None = None,
+    starts: Literal["varied", "one"] | None = None,
+    runs: int | None = None,
+    warmup: int | None = None,
+    every: int | None = None,
+    closed: bool | None = None,
+    cores: int | None = None,
+    progress: bool = True,
+) -> Conformations:
+    """Thermal conformations of a bead-spring polymer, in Lennard-Jones units, as float32.
+
+    A sample whose rings changed topology, or whose run burst a bond, is replaced by one from a new
+    run and counted in `.replaced`. Open chains may untie. Frames come run by run, in time order.
+
+    Args:
+        source: A name such as "3_1", "m5^2_1" or "3_1#4_1", or coordinates at any scale, of which
+            the last frame is used.
+        beads: Per component, or one count for each. By default 100, or the coordinates' own.
+        samples: Frames to return.
+        seed: Fixes the result, whatever `cores` is.
+        engine: "numba" or "lammps". Both sample the same ensemble.
+        protocol: The defaults for what follows. "fast": varied starts, friction 0.1, and several
+            decorrelated frames per run once there are over 64 samples. "paper": one start,
+            friction 1, and the last frame of each run of 10,000 harmonic and 200,000 FENE steps.
+        temperature: In units of the Lennard-Jones energy.
+        stiffness: The bending constant K; the persistence length is about K / temperature.
+        friction: The inverse of the Langevin damping time.
+        timestep: By default 0.01, or less where heat, stiffness or friction calls for it.
+        starts: "varied" gives each run a starting shape of its own. "one" begins all from
+            `starting_shape(source, beads)`, as open chains must, or they would untie.
+        runs: The number of independent runs to share the samples among.
+        warmup: FENE steps before a run's first frame.
+        every: Steps between a run's frames.
+        closed: Whether given coordinates are rings, where they do not say.
+        cores: By default, all.
+        progress: Whether long work shows a bar.
+    """
+    import joblib
+
+    _check_choice("engine", engine, tuple(_ENGINES))
+    _check_choice("protocol", protocol, ("fast", "paper"))
+    _check_choice("starts", starts or "one", ("varied", "one"))
+    for name, count, least in (
+        *(("samples", samples, 1), ("runs", runs, 1), ("every", every, 1)),
+        *(("warmup", warmup, 0), ("seed", seed, 0)),
+    ):
+        if count is not None and not (isinstance(count, int | np.integer) and count >= least):
+            raise ValueError(f"{name} must be a whole number of at least {least}, not {count!r}")
+    if engine == "lammps":
+        executable()
+
+    paper = protocol == "paper"
+    if friction is None:
+        friction = 1.0 if paper else 0.1
+    if timestep is None:
+        timestep = safe_timestep(temperature, stiffness, friction)
+    physics = Physics(temperature, stiffness, friction, timestep)
+    polymer = describe(source, beads, closed)
+    if 12 * samples * sum(polymer.sizes) > MAX_SAMPLE_BYTES:
+        raise MemoryError("the samples would take over 8 GiB: make them in parts, with new seeds")
+    rings = all(polymer.shape.rings)
+    if starts == "varied" and not rings:
+        raise ValueError('an open chain would untie while its start was varied: use starts="one"')
+    varied = starts == "varied" if starts else rings and not paper
+    runs = min(samples, runs or (samples if paper else max(64, samples // (32 * LANES) * LANES)))
+    schedule = _schedule(polymer, physics, paper, warmup, every, -(-samples // runs))
+
+    fixed = None if varied else make_starts(polymer, None)
+    quotas = [(samples + run) // runs for run in reversed(range(runs))]
+    kept: list[Conformations] = []
+    done = replaced = 0
+    lock = threading.Lock()
+    pool = joblib.Parallel(core_count(cores), prefer="threads")
+    with progress_bar(0, polymer.name or "simulate", "step", progress) as bar, pool:
+
+        def report(steps: int) -> None:
+            with lock:
+                bar.update(steps)
+
+        while quotas:
+            schedule = schedule._replace(frames=max(quotas))
+            bar.total += schedule.steps * len(quotas)
+            first = _first_frames(polymer, fixed, len(quotas), (seed, done), pool)
+            first = replace(first, run=done + np.arange(len(quotas)))
+            run, width = _ENGINES[engine]
+            parts = pool(
+                joblib.delayed(_checked)(
+                    *(polymer, first[at : at + width], quotas[at : at + width]),
+                    *(run, physics, schedule, _rng(seed, done + at, 1), report),
+                )
+                for at in range(0, len(quotas), width)
+            )
+            kept += [good for good, _ in parts]
+            done += len(quotas)
+            quotas = [missing for _, shortfall in parts for missing in shortfall if missing]
+            if (replaced := replaced + sum(quotas)) > 4 * (samples + schedule.frames) + 20:
+                raise RuntimeError(
+                    "most runs burst a bond or passed through themselves: lower the temperature "
+                    "or the time step, or use more beads"
+                )
+    return replace(concatenate(kept), replaced=replaced)
+
+
+def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+
+
+def _schedule(
+    polymer: Polymer,
+    physics: Physics,
+    paper: bool,
+    warmup: int | None,
+    every: int | None,
+    frames: int,
+) -> Schedule:
+    # Two autocorrelation times: a knot or link takes half an unknot's, and an open chain four.
+    knotted = polymer.identity and polymer.identity.crossings
+    times = 8 if not all(polymer.shape.rings) else 1 if knotted else 2
+    spacing = times * relaxation_steps(max(polymer.sizes), physics)
+    relied_on = (warmup is None and not paper) or (every is None and frames > 1)
+    if spacing > MAX_DEFAULT_SPACING and relied_on:
+        warnings.warn(
+            f"this chain takes about {spacing:,} steps to forget its overall shape, but the "
+            f"default stops at {MAX_DEFAULT_SPACING:,}: for equilibrium at every scale, pass "
+            f"every={spacing} and warmup={3 * spacing}",
+            stacklevel=3,
+        )
+    spacing = min(spacing, MAX_DEFAULT_SPACING)
+    if warmup is None:
+        warmup = 200_000 if paper else max(3 * spacing, 30_000)
+    return Schedule(10_000 if paper else 0, warmup, every or spacing, frames)
+
+
+def _rng(seed: int, run: int, purpose: int) -> np.random.Generator:
+    """A stream that depends only on which run it serves, never on who gets there first."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(run, purpose)))
+
+
+def _first_frames(
+    polymer: Polymer, fixed: Conformations | None, runs: int, key: tuple[int, int], pool: Any
+) -> Conformations:
+    """A start for each run, numbered by the first run that uses it."""
+    import joblib
+
+    if fixed is not None:
+        return replace(fixed[[0] * runs], start=np.zeros(runs, int))
+    seed, done = key
+    firsts = range(done, done + runs, LANES)
+    batches = pool(joblib.delayed(make_starts)(polymer, _rng(seed, run, 0)) for run in firsts)
+    labelled = [
+        replace(batch, start=run + np.arange(len(batch)))[np.arange(LANES) % len(batch)]
+        for run, batch in zip(firsts, batches, strict=True)
+    ]
+    return concatenate(labelled)[:runs]
+
+
+def _checked(
+    polymer: Polymer, first: Conformations, quotas: list[int], run: Any, *arguments: Any
+) -> tuple[Conformations, list[int]]:
+    """Each run's frames up to its quota or its first fault, and how many it still owes."""
+    xyz, intact = run(first, *arguments)
+    intact &= np.isfinite(xyz).all(axis=(2, 3))
+    counts = []
+    for frames, sound, quota in zip(xyz, intact, quotas, strict=True):
+        frames = frames[: np.logical_and.accumulate(sound[:quota]).sum()]
+        holds = polymer.holds(Conformations(frames, first.sizes, first.closed))
+        counts.append(int(np.logical_and.accumulate(holds).sum()))
+    good = np.concatenate([frames[:count] for frames, count in zip(xyz, counts, strict=True)])
+    labels = first[np.repeat(np.arange(len(first)), counts)]
+    return replace(labels, xyz=good), [q - count for q, count in zip(quotas, counts, strict=True)]

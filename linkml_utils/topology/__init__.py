@@ -1,0 +1,1 @@
+"""Exact topology: polygons to diagrams, and diagrams to names."""
