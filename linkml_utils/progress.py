@@ -1,5 +1,6 @@
 """Progress bars that appear only when work is long and someone is watching."""
 
+import os
 from typing import Any
 
 
@@ -7,5 +8,5 @@ def progress_bar(total: int | None, task: str, unit: str, show: bool = True) -> 
     """A tqdm bar: a widget in Jupyter, text on a terminal, and nothing in a log or a pipe."""
     from tqdm.auto import tqdm
 
-    hidden = None if show else True
+    hidden = None if show and not os.environ.get("TQDM_DISABLE") else True
     return tqdm(total=total, desc=task, unit=unit, disable=hidden, delay=1, leave=False)

@@ -17,8 +17,9 @@ MAX_BEADS = 100_000
 
 _WARM = Physics(temperature=1.0, stiffness=5.0, friction=0.5)
 _COLD = Physics(temperature=0.001, stiffness=20.0, friction=0.5)  # smooth shapes, and no chaos
-_LOOSE = Physics(temperature=1.0, stiffness=1.0, friction=0.02)
-_LOOSE_STEPS = 30_000
+# These let a Whitehead link's components swap roles soonest, within about 8,000 steps.
+_LOOSE = Physics(temperature=1.0, stiffness=3.0, friction=0.005)
+_LOOSE_STEPS = 48_000
 _MAX_MOVE = 0.04  # per step, so that the overlaps left by resampling cannot throw beads about
 _SHRINK = 0.02  # the share of beads removed at a time
 _TAUT = 1.03 * BOND  # a chain whose mean bond stays longer than this is too short for its knot
@@ -134,11 +135,11 @@ def _fit(
         curves = resample(curves, np.maximum(fewer, sizes).tolist())
 
 
-def _loosened(polymer: Polymer, rng: np.random.Generator) -> Conformations | None:
-    """16 shapes that have each wandered, long and flexible, away from a shared one."""
+def _loosened(polymer: Polymer, room: int, rng: np.random.Generator) -> Conformations | None:
+    """16 shapes that have each wandered away from a shared one, as flexible chains with slack."""
     shape = polymer.shape if polymer.name is None else closed_braid(polymer.name, rng)
     crossings = polymer.identity.crossings or 0 if polymer.identity else 0
-    roomy = (30 + 12 * max(crossings, 3) // len(shape.sizes),) * len(shape.sizes)
+    roomy = (room * (10 + 10 * max(crossings, 3) // len(shape.sizes)),) * len(shape.sizes)
     if (curves := _fit(shape[[0] * LANES], roomy, _WARM, rng)) is None:
         return None
     curves = _relax(curves, _LOOSE, _LOOSE_STEPS, rng)
@@ -158,7 +159,7 @@ def make_starts(polymer: Polymer, rng: np.random.Generator | None) -> Conformati
             physics = _WARM if attempt else _COLD  # heat can shake a jammed shape free
             shapes = polymer.shape[[0] * (LANES if attempt else 1)]
             curves = _fit(shapes, polymer.sizes, physics, np.random.default_rng(attempt))
-        elif (curves := _loosened(polymer, rng)) is not None:
+        elif (curves := _loosened(polymer, 2**attempt, rng)) is not None:
             curves = _fit(curves, polymer.sizes, _WARM, rng)
         if (
             curves is not None

@@ -1,0 +1,91 @@
+"""Conformations with class labels, and the two ways in which the book divides them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from linkml_utils.conformations import Conformations, concatenate
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Frames of several classes. Indexing selects frames.
+
+    Attributes:
+        curves: All the frames.
+        label: (frames,): each frame's index into `names`.
+        run: (frames,): its independent run, numbered across all classes.
+        names: The classes.
+    """
+
+    curves: Conformations
+    label: np.ndarray
+    run: np.ndarray
+    names: tuple[str, ...]
+
+    @classmethod
+    def of(cls, classes: Mapping[str, Conformations]) -> "Samples":
+        """From each class's conformations, which must say what run each frame came from."""
+        runs, first = [], 0
+        for name, curves in classes.items():
+            if curves.run is None:
+                raise ValueError(
+                    f"the frames of {name} do not say which run they came from, so they cannot be "
+                    "split safely: give them run= numbers, one for each independent simulation"
+                )
+            runs.append(first + np.unique(curves.run, return_inverse=True)[1])
+            first = runs[-1].max() + 1
+        label = np.repeat(np.arange(len(classes)), [len(curves) for curves in classes.values()])
+        return cls(concatenate(list(classes.values())), label, np.concatenate(runs), tuple(classes))
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def __getitem__(self, frames: Any) -> "Samples":
+        frames = np.atleast_1d(np.arange(len(self))[frames])
+        return Samples(self.curves[frames], self.label[frames], self.run[frames], self.names)
+
+    def __repr__(self) -> str:
+        return f"Samples(frames={len(self)}, runs={len(np.unique(self.run))}, names={self.names})"
+
+    @property
+    def name(self) -> np.ndarray:
+        """Each frame's class name."""
+        return np.array(self.names)[self.label]
+
+    def only(self, *names: str) -> "Samples":
+        """The frames of these classes, labelled 0, 1, ... in the order given."""
+        chosen = self[np.isin(self.label, [self.names.index(name) for name in names])]
+        label = np.array([names.index(name) for name in chosen.name], int)
+        return replace(chosen, label=label, names=names)
+
+    def split(self, shares: Sequence[float], seed: int = 0) -> list["Samples"]:
+        """Deal out each class's runs in these proportions, never parting the frames of a run."""
+        rng = np.random.default_rng(seed)
+        dealt: list[list[int]] = [[] for _ in shares]
+        for label, name in enumerate(self.names):
+            runs = rng.permutation(np.unique(self.run[self.label == label]))
+            if len(runs) < len(shares):
+                raise ValueError(f"{name} has {len(runs)} runs, too few for {len(shares)} parts")
+            counts = np.maximum(1, np.rint(len(runs) * np.divide(shares, sum(shares)))).astype(int)
+            while excess := counts.sum() - len(runs):
+                counts[counts.argmax()] -= np.sign(excess)
+            for part, hand in zip(dealt, np.split(runs, np.cumsum(counts)[:-1]), strict=True):
+                part.extend(hand)
+        return [self[np.isin(self.run, part)] for part in dealt]
+
+    def matched(self, values: np.ndarray, width: float, seed: int = 0) -> "Samples":
+        """The largest subset in which all classes have the same histogram of `values`, (frames,).
+
+        Bins have the given width, and no frame is used twice.
+        """
+        rng = np.random.default_rng(seed)
+        bins, kept = np.floor(values / width), []
+        for each in np.unique(bins):
+            groups = [
+                np.flatnonzero((bins == each) & (self.label == k)) for k in range(len(self.names))
+            ]
+            kept += [rng.permutation(group)[: min(map(len, groups))] for group in groups]
+        return self[np.sort(np.concatenate(kept))]

@@ -1,0 +1,68 @@
+"""Accuracies and means with 95% intervals that count runs, not frames, as independent."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkml_utils.learning.samples import Samples
+
+_Z = 1.959964
+
+
+class Score(NamedTuple):
+    """An accuracy, its 95% interval, the test's size, and the accuracy of the commonest class."""
+
+    accuracy: float
+    low: float
+    high: float
+    frames: int
+    runs: int
+    baseline: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.accuracy:.3f} (95% interval {self.low:.3f} to {self.high:.3f}; "
+            f"{self.frames:,} frames from {self.runs:,} runs; baseline {self.baseline:.3f})"
+        )
+
+
+def mean_over_runs(values: np.ndarray, run: np.ndarray) -> tuple[float, float]:
+    """The mean of per-frame values and its standard error, which allows for correlation in runs."""
+    _, run = np.unique(run, return_inverse=True)
+    mean = float(np.mean(values))
+    residuals = np.bincount(run, values - mean)
+    if len(residuals) < 2:
+        return mean, float("nan")
+    variance = (residuals**2).sum() * len(residuals) / (len(residuals) - 1)
+    return mean, float(np.sqrt(variance) / len(values))
+
+
+def score(predicted: np.ndarray, test: Samples) -> Score:
+    """Score predicted labels. The interval is Wilson's, for the effective number of samples.
+
+    That number is what would give the observed scatter between runs, kept between the counts of
+    runs and of frames. With no mistakes there is no scatter to measure, and it is the former.
+    """
+    if np.shape(predicted) != test.label.shape or not len(test):
+        raise ValueError(f"there are {np.size(predicted)} predictions for {len(test)} frames")
+    share, error = mean_over_runs(np.equal(predicted, test.label).astype(float), test.run)
+    runs = len(np.unique(test.run))
+    count = np.clip(share * (1 - share) / error**2, runs, len(test)) if error > 0 else runs
+    centre = (share + _Z**2 / (2 * count)) / (1 + _Z**2 / count)
+    half = _Z * np.sqrt(share * (1 - share) * count + _Z**2 / 4) / (count + _Z**2)
+    baseline = float(np.bincount(test.label).max() / len(test))
+    low, high = float(max(centre - half, 0)), float(min(centre + half, 1))
+    return Score(share, low, high, len(test), runs, baseline)
+
+
+def score_table(scores: Mapping[Any, Score]) -> Any:
+    """A pandas table with one row for each score."""
+    import pandas as pd
+
+    rows = [
+        (f"{s.accuracy:.3f}", f"{s.low:.3f} to {s.high:.3f}", s.frames, s.runs, f"{s.baseline:.3f}")
+        for s in scores.values()
+    ]
+    columns = ["accuracy", "95% interval", "test frames", "test runs", "baseline"]
+    return pd.DataFrame(rows, index=pd.Index(list(scores)), columns=columns)

@@ -1,0 +1,19 @@
+"""The book's figures, in one style. Importing this module loads matplotlib."""
+
+from linkml_utils.plots.curves import best_view, draw, gallery
+from linkml_utils.plots.matrices import confusion, matrix
+from linkml_utils.plots.style import COLOURS, COMPONENTS, colour, histograms, label, use_style
+
+__all__ = [
+    "COLOURS",
+    "COMPONENTS",
+    "best_view",
+    "colour",
+    "confusion",
+    "draw",
+    "gallery",
+    "histograms",
+    "label",
+    "matrix",
+    "use_style",
+]

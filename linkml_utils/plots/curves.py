@@ -1,0 +1,111 @@
+"""Curves drawn as outlined tubes, back to front, so that one sees which strand passes over."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
+
+from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.plots.style import COMPONENTS, label
+from linkml_utils.shapes import random_rotations, resample
+
+_PIECES = 700  # short pieces per picture: each is drawn at one depth
+
+
+def best_view(curves: Curves) -> np.ndarray:
+    """The rotation, (3, 3), after which the first frame hides least of itself from +z."""
+    from scipy.spatial.distance import pdist
+
+    frame = as_conformations(curves)[0]
+    points = resample(frame, [max(3, 160 // len(frame.sizes))] * len(frame.sizes)).xyz[0]
+    points = (points - points.mean(axis=0)) / points.std(axis=0).max()
+    views = random_rotations(400, np.random.default_rng(0))
+    overlap = [np.exp(-pdist(points @ view[:2].T, "sqeuclidean") / 0.03).sum() for view in views]
+    view = views[np.argmin(overlap)]
+    x, y = np.linalg.svd(points @ view[:2].T, full_matrices=False).Vh[0]
+    return np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]]) @ view  # the long axis lies flat
+
+
+def draw(
+    curves: Curves,
+    ax: Axes | None = None,
+    *,
+    colours: Sequence[Any] | np.ndarray | None = None,
+    view: np.ndarray | None = None,
+    width: float = 5,
+    beads: bool = False,
+    arrows: bool = False,
+) -> Axes:
+    """Draw the first frame.
+
+    Args:
+        colours: One for each component or for each bead.
+        view: A rotation to apply before looking down from +z; by default `best_view`.
+        width: Of the tube, in points.
+        beads: Mark each bead.
+        arrows: Mark each component's direction.
+    """
+    frame = as_conformations(curves)[0]
+    ax = ax or plt.subplots(figsize=(3.2, 3.2))[1]
+    xyz = frame.xyz[0] @ (best_view(frame) if view is None else view).T
+    if colours is None:
+        colours = [COMPONENTS[k % len(COMPONENTS)] for k in range(len(frame.sizes))]
+    paint = to_rgba_array(list(colours))
+    if len(paint) == len(frame.sizes):
+        paint = np.repeat(paint, frame.sizes, axis=0)
+
+    cuts = -(-_PIECES // len(xyz))
+    share = np.arange(cuts)[:, None] / cuts
+    points = (xyz[:, None] + share * (xyz[frame.successor] - xyz)[:, None]).reshape(-1, 3)
+    after = Conformations(points, tuple(cuts * n for n in frame.sizes), frame.closed).successor
+    before = np.arange(len(points))
+    before[after[after != before]] = np.flatnonzero(after != before)
+    depth = (points[:, 2] + points[after, 2]) / 2
+    fill = np.repeat(paint, cuts, axis=0)
+    fill[:, :3] *= 0.8 + 0.2 * (depth[:, None] - depth.min()) / (np.ptp(depth) or 1)
+
+    strokes: list[tuple[np.ndarray, Any, float]] = []
+    for i in np.argsort(depth):
+        # The colour runs on past the piece's ends, to cover its neighbours' outlines.
+        j = after[i]
+        path = points[[before[before[i]], before[i], i, j, after[j], after[after[j]]], :2]
+        strokes += [(path[1:-1], "0.15", width + 1.6), (path, fill[i], width)]
+    paths, shades, widths = zip(*strokes, strict=True)
+    ax.add_collection(LineCollection(paths, colors=shades, linewidths=widths, capstyle="butt"))
+    if beads:
+        ax.scatter(*xyz[_visible(points, xyz), :2].T, s=0.2 * width**2, c="0.15", lw=0, zorder=3)
+    for chain in frame.slices if arrows else ():
+        tip = chain.start + np.argmax(np.linalg.norm(xyz[chain, :2] - xyz[:, :2].mean(0), axis=1))
+        dx, dy, _ = xyz[frame.successor[tip]] - xyz[tip]
+        marker = (3, 0, np.degrees(np.arctan2(dy, dx)) - 90)
+        ax.plot(*xyz[tip, :2], marker=marker, ms=3.2 * width, mfc=paint[tip], mec="0.15", zorder=4)
+    ax.margins(0.08)
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.set_axis_off()
+    return ax
+
+
+def _visible(points: np.ndarray, xyz: np.ndarray) -> np.ndarray:
+    """Which beads have no strand right in front of them."""
+    from scipy.spatial import KDTree
+
+    reach = 0.025 * np.ptp(points[:, :2], axis=0).max()
+    near = KDTree(points[:, :2]).query_ball_point(xyz[:, :2], reach)
+    return np.array([points[found, 2].max() for found in near]) < xyz[:, 2] + 1.5 * reach
+
+
+def gallery(shapes: Mapping[str, Curves], columns: int = 3, **options: Any) -> None:
+    """Draw several shapes in a grid, each under its name. Options go to `draw`."""
+    columns = min(columns, len(shapes))
+    rows, side = -(-len(shapes) // columns), min(3.2, 8.4 / columns)
+    _, axes = plt.subplots(
+        rows, columns, figsize=(side * columns, 0.9 * side * rows), squeeze=False
+    )
+    for ax in axes.flat:
+        ax.set_axis_off()
+    for ax, (name, shape) in zip(axes.flat, shapes.items(), strict=False):
+        draw(shape, ax, **options).set_title(label(name), fontsize="large")
