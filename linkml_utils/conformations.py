@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 # A curve counts as a ring while the gap between its ends is at most this many of its longest bond.
 RING_GAP = 1.5
+# A step is a gap, not a bond, if it is this many times longer than nine in ten of the steps.
+GAP = 1.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +110,16 @@ class Conformations:
         """The vector from each bead to its successor, (frames, all beads, 3)."""
         return self.xyz[:, self.successor] - self.xyz
 
+    def select(self, *components: int) -> "Conformations":
+        """Only these components, in this order."""
+        slices, rings = self.slices, self.rings
+        return replace(
+            self,
+            xyz=np.concatenate([self.xyz[:, slices[k]] for k in components], axis=1),
+            sizes=tuple(self.sizes[k] for k in components),
+            closed=tuple(rings[k] for k in components),
+        )
+
     def mirror(self) -> "Conformations":
         """The mirror image, made by negating every coordinate."""
         return replace(self, xyz=-self.xyz)
@@ -130,12 +142,22 @@ def _frames(xyz: ArrayLike) -> np.ndarray:
     return array
 
 
+def step_lengths(chain: np.ndarray) -> np.ndarray:
+    """The distance from each bead to the next, (..., beads - 1)."""
+    return np.linalg.norm(np.diff(chain, axis=-2), axis=-1)
+
+
+def are_gaps(steps: np.ndarray) -> np.ndarray:
+    """Which of a chain's `step_lengths` are too long to be bonds."""
+    return steps > GAP * np.quantile(steps, 0.9, axis=-1, keepdims=True)
+
+
 def ends_meet(chain: np.ndarray) -> np.ndarray:
     """Per frame of one chain, (frames, beads, 3): are its ends near enough to be bonded?"""
-    steps = np.diff(chain, axis=1)
-    gap = chain[:, -1] - chain[:, 0]
-    longest = np.einsum("fbk,fbk->fb", steps, steps).max(axis=1)
-    return np.einsum("fk,fk->f", gap, gap) <= RING_GAP**2 * longest
+    steps = step_lengths(chain)
+    longest = np.where(are_gaps(steps), 0, steps).max(axis=1)
+    apart = np.linalg.norm(chain[:, -1] - chain[:, 0], axis=-1)
+    return (apart <= RING_GAP * longest) & (chain.shape[1] > 2)
 
 
 def as_conformations(curves: Curves, closed: bool | None = None) -> Conformations:

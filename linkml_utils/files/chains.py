@@ -6,12 +6,10 @@ from math import isqrt
 
 import numpy as np
 
-from linkml_utils.conformations import RING_GAP, Conformations, ends_meet
+from linkml_utils.conformations import GAP, Conformations, are_gaps, ends_meet, step_lengths
 from linkml_utils.files.frames import Frames
 from linkml_utils.files.periodic import make_whole
 
-# A step is a gap if it is this many times longer than nine in ten of the chain's steps.
-GAP = 1.45
 # A last point repeats the first if it is within this fraction of the mean bond.
 REPEAT = 1e-3
 # Shorter stacked frames cannot be told from the sides of one polygon.
@@ -39,7 +37,7 @@ def settle(
             repeated = [bool(_repeats(chain).all()) for chain in chains]
             stated = frames.rings if closed is None else (closed,) * len(chains)
             guessed = stated is None and not all(repeated)
-            rings = stated or tuple(bool(looks_closed(chain).all()) for chain in chains)
+            rings = stated or tuple(bool(ends_meet(chain).all()) for chain in chains)
             gaps = () if frames.ordered else _gap_notes(chains)
         elif (frames.sizes, frames.rings) != (first.sizes, first.rings):
             raise ValueError(
@@ -63,23 +61,6 @@ def settle(
         done += len(frames.xyz)
     if first is None:
         raise ValueError("the file holds no coordinates")
-
-
-def looks_closed(chain: np.ndarray) -> np.ndarray:
-    """`ends_meet`, except that a gap in the chain does not count as one of its bonds."""
-    steps = step_lengths(chain)
-    longest = np.where(_gaps(steps), 0, steps).max(axis=1)
-    apart = np.linalg.norm(chain[:, -1] - chain[:, 0], axis=-1)
-    return ends_meet(chain) & (apart <= RING_GAP * longest) & (chain.shape[1] > 2)
-
-
-def step_lengths(chain: np.ndarray) -> np.ndarray:
-    """The distance from each bead to the next, (..., beads - 1)."""
-    return np.linalg.norm(np.diff(chain, axis=-2), axis=-1)
-
-
-def _gaps(steps: np.ndarray) -> np.ndarray:
-    return steps > GAP * np.quantile(steps, 0.9, axis=-1, keepdims=True)
 
 
 def _repeats(chain: np.ndarray) -> np.ndarray:
@@ -110,7 +91,7 @@ def _gap_notes(chains: list[np.ndarray]) -> tuple[str, ...]:
     notes = []
     for index, chain in enumerate(chains):
         steps = step_lengths(chain[0])
-        if gaps := int(_gaps(steps).sum()):
+        if gaps := int(are_gaps(steps).sum()):
             notes.append(
                 f"component {index} has {gaps} gap{'s' * (gaps > 1)}, bridged by straight bonds; "
                 f"the longest follows bead {steps.argmax()} and is {steps.max():.3g} long, "
@@ -122,7 +103,7 @@ def _gap_notes(chains: list[np.ndarray]) -> tuple[str, ...]:
 def _refuse_stack(chain: np.ndarray) -> None:
     """Stop if one long chain, (beads, 3), is really many, one after the other."""
     count, steps = len(chain), step_lengths(chain)
-    gaps = _gaps(steps)
+    gaps = are_gaps(steps)
     small = [size for size in range(2, isqrt(count) + 1) if count % size == 0]
     sizes = {*small, *(count // size for size in small)}
     if gaps.any() and 4 * (size := int(gaps.argmax()) + 1) < count:
@@ -149,4 +130,4 @@ def _is_stack(chain: np.ndarray, steps: np.ndarray, size: int) -> bool:
         return count > 2 or np.array_equal(*(inner > GAP * bond))
     # Each is a ring, and there are too many for chance or a seam is unlike any bond.
     unlike = (seams > 1.1 * inner.max()) | (1.1 * seams < inner.min())
-    return bool((count >= 8 or unlike.any()) and looks_closed(curves).all())
+    return bool((count >= 8 or unlike.any()) and ends_meet(curves).all())

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from linkml_utils.files.chains import step_lengths
+from linkml_utils.conformations import step_lengths
 from linkml_utils.files.frames import Frames
 from linkml_utils.files.text import is_number
 

@@ -14,6 +14,13 @@ from linkml_utils.files.xyz import write_xyz
 TEXT_WRITERS = {".data": write_data, ".lammpstrj": write_dump, ".xyz": write_xyz}
 
 
+def format_of(path: FilePath) -> str:
+    """The path's extension, if `save` can write it."""
+    if (suffix := Path(path).suffix.lower()) not in (".npz", *TEXT_WRITERS):
+        raise ValueError(f"{path}: the name must end in .npz, {', '.join(TEXT_WRITERS)}")
+    return suffix
+
+
 def save(
     conformations: Conformations, path: FilePath, *, record: dict[str, Any] | None = None
 ) -> None:
@@ -26,11 +33,8 @@ def save(
         record: For a data set, anything that JSON can hold, such as the parameters, seed and
             cost. `read_record` gives it back.
     """
-    path = Path(path)
-    suffix = path.suffix.lower()
+    path, suffix = Path(path), format_of(path)
     if suffix != ".npz":
-        if suffix not in TEXT_WRITERS:
-            raise ValueError(f"{path}: the name must end in .npz, {', '.join(TEXT_WRITERS)}")
         if record is not None:
             raise ValueError(f"{path}: only a .npz data set can hold a record")
         if not len(conformations):

@@ -9,7 +9,7 @@ from statistics import mode
 
 import numpy as np
 
-from linkml_utils.files.chains import looks_closed, step_lengths
+from linkml_utils.conformations import ends_meet, step_lengths
 from linkml_utils.files.frames import CHUNK_BEADS, MAX_BEADS, Frames, run_lengths, unstack
 from linkml_utils.files.text import BadRow, Lines, is_number, numbers
 
@@ -240,5 +240,5 @@ def _goes_on(before: np.ndarray, after: np.ndarray) -> bool:
         return True
     bonds = np.concatenate([step_lengths(before), step_lengths(after)])
     seam = np.linalg.norm(after[0] - before[-1])
-    rings = looks_closed(before[None])[0] and looks_closed(after[None])[0]
+    rings = ends_meet(before[None])[0] and ends_meet(after[None])[0]
     return bool(0.9 * bonds.min() <= seam <= 1.1 * bonds.max() and not rings)
