@@ -8,10 +8,12 @@ from linkml_utils.simulation.sampling import simulate
 from linkml_utils.simulation.starts import starting_shape
 from linkml_utils.topology.diagram import Diagram, project
 from linkml_utils.topology.identity import Identity, identify
+from linkml_utils.topology.location import Arc, locate
 from linkml_utils.topology.table import standard_name
 from linkml_utils.writhe import block_sums, linking_number, writhe, writhe_matrix
 
 __all__ = [
+    "Arc",
     "Conformations",
     "Diagram",
     "Identity",
@@ -22,6 +24,7 @@ __all__ = [
     "energies",
     "identify",
     "linking_number",
+    "locate",
     "project",
     "read",
     "resample",

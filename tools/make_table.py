@@ -4,10 +4,10 @@
 
 Columns:
     name, alias: KnotInfo's or Rolfsen's name, and the Hoste-Thistlethwaite one.
-    crossings: The crossing number.
+    crossings, components: The crossing number and the number of components.
     diagram: Regina's signature of the source's diagram, which fixes the handedness.
     braids: JSON, from each of LinkInfo's orientations ("" for a knot) to a braid word.
-    polynomials: Digests of HOMFLY-PT, for every choice of the components' directions.
+    polynomials: Values of HOMFLY-PT in hexadecimal, for every choice of the components' directions.
     mirror_polynomials: The same for the mirror image; empty if that is the same link.
     alone: No sum or split link of at most this many crossings shares one of those polynomials.
 """
@@ -27,6 +27,7 @@ from database_knotinfo import link_list
 
 from linkml_utils.topology import complement, table
 from linkml_utils.topology.diagram import shake
+from linkml_utils.topology.polynomial import MODULUS, SPLIT, homfly
 
 
 def numbers(text: str) -> list[int]:
@@ -39,19 +40,19 @@ def mirror(link: Any) -> Any:
     return image
 
 
-def polynomials(link: Any) -> dict[str, Any]:
-    found = {}
+def polynomials(link: Any) -> set[int]:
+    found = set()
     for flips in product((False, True), repeat=link.countComponents() - 1):
         turned = regina.Link(link)
         for component, flip in enumerate(flips, 1):
             if flip:
                 turned.reverse(turned.component(component))
-        found[table.digest(turned.homfly())] = regina.Laurent2(turned.homfly())
+        found.add(homfly(turned))
     return found
 
 
 def link_is_chiral(link: Any) -> bool:
-    if polynomials(link).keys() != polynomials(mirror(link)).keys():
+    if polynomials(link) != polynomials(mirror(link)):
         return True
     moved, rng = regina.Link(link), random.Random(0)
     for _ in range(1000):
@@ -94,7 +95,7 @@ def primes() -> list[dict[str, Any]]:
     return found
 
 
-def rivals(found: list[dict[str, Any]], most: int, links: bool) -> dict[str, int]:
+def rivals(found: list[dict[str, Any]], most: int, links: bool) -> dict[int, int]:
     """The fewest crossings of a sum or split link with each polynomial, up to `most`.
 
     HOMFLY-PT multiplies under sums, and each split brings the two-component unlink's as a factor.
@@ -103,27 +104,28 @@ def rivals(found: list[dict[str, Any]], most: int, links: bool) -> dict[str, int
         (prime["link"].size(), polynomial)
         for prime in found[1:]
         if prime["link"].size() <= most and (links or prime["link"].countComponents() == 1)
-        for polynomial in (prime["own"] | prime["mirrored"]).values()
+        for polynomial in prime["own"] | prime["mirrored"]
     ]
     factors.sort(key=lambda factor: factor[0])
-    split = regina.Laurent2(regina.Link(2).homfly())
-    fewest: dict[str, int] = {}
+    fewest: dict[int, int] = {}
 
-    def grow(crossings: int, polynomial: Any, first: int, count: int) -> None:
-        whole = polynomial
+    def grow(crossings: int, polynomial: int, first: int, count: int) -> None:
         for splits in range(most // 2 if links else 1):
             if splits or count > 1:
-                key = table.digest(whole)
-                fewest[key] = min(crossings, fewest.get(key, most))
-            whole = whole * split
+                value = polynomial * SPLIT**splits % MODULUS
+                fewest[value] = min(crossings, fewest.get(value, most))
         for index in range(first, len(factors)):
             size, factor = factors[index]
             if crossings + size > most:
                 break
             grow(crossings + size, polynomial * factor, index, count + 1)
 
-    grow(0, regina.Link(1).homfly(), 0, 0)
+    grow(0, 1, 0, 0)
     return fewest
+
+
+def written(values: set[int]) -> str:
+    return " ".join(f"{value:x}" for value in sorted(values))
 
 
 def main() -> None:
@@ -142,10 +144,11 @@ def main() -> None:
             name=prime["name"],
             alias=prime["alias"],
             crossings=str(link.size()),
+            components=str(link.countComponents()),
             diagram=link.sig(False),
             braids=json.dumps(prime["braids"], separators=(",", ":")),
-            polynomials=" ".join(sorted(prime["own"])),
-            mirror_polynomials=" ".join(sorted(prime["mirrored"])) if prime["chiral"] else "",
+            polynomials=written(prime["own"]),
+            mirror_polynomials=written(prime["mirrored"]) if prime["chiral"] else "",
             alone=str(min(fewest[links].get(key, most[links] + 1) for key in keys) - 1),
         )
         writer.writerow(row)

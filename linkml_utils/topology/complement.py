@@ -1,4 +1,4 @@
-"""Proving two hyperbolic links the same, or mirror images, from the space around them.
+"""Proofs from the space around a link: that it is trivial, or equal to another, or its mirror.
 
 An isomorphism between triangulations of the two complements that takes meridians to meridians
 extends to the whole 3-sphere, so it is a proof, whatever floating-point steps led to it. Failing
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 _SMALLEST_VOLUME = 2.0  # the figure-eight knot's, 2.03, is the least of any link
+_SMALL = 30  # tetrahedra; a larger complement's group can take very long to simplify
 
 
 def triangulations(link: Any, count: int) -> Iterator[tuple[Any, np.ndarray]]:
@@ -54,3 +55,9 @@ def handedness(first: tuple[Any, np.ndarray], second: tuple[Any, np.ndarray]) ->
 
     source.findAllIsomorphisms(target, check)
     return signs
+
+
+def is_unlink(link: Any) -> bool:
+    """True if the complement's group is seen to be free, which only an unlink's is."""
+    space = link.complement()
+    return space.size() <= _SMALL and not space.group().countRelations()

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from linkml_utils.conformations import Curves, as_conformations
+from linkml_utils.topology import gauss
 from linkml_utils.topology.polygon import crossings
 
 Edge = tuple[int, int]  # (component, position in its code) of the visit that the edge leaves
@@ -39,17 +40,22 @@ class Diagram:
         return len(self.signs)
 
     @classmethod
+    def from_code(cls, code: np.ndarray) -> "Diagram":
+        """From the packed form of the module `gauss`."""
+        signs: dict[int, int] = {}
+        codes: list[list[int]] = [[]]
+        for visit in code.tolist():
+            if visit == gauss.END:
+                codes.append([])
+            else:
+                signs[visit >> 2] = 1 if visit & gauss.POSITIVE else -1
+                codes[-1].append(((visit >> 2) + 1) * (1 if visit & gauss.OVER else -1))
+        return cls(tuple(signs[c] for c in range(len(signs))), tuple(map(tuple, codes[:-1])))
+
+    @classmethod
     def from_crossings(cls, rows: np.ndarray, successor: np.ndarray) -> "Diagram":
         """From the rows of `polygon.crossings`."""
-        ends = np.flatnonzero(successor < np.arange(len(successor))).tolist()
-        codes: list[list[int]] = [[] for _ in ends]
-        table = list(enumerate(rows.tolist(), 1))
-        component = 0
-        for place, visit in sorted([(r[0], c) for c, r in table] + [(r[1], -c) for c, r in table]):
-            while place > ends[component] + 1:
-                component += 1
-            codes[component].append(visit)
-        return cls(tuple(int(row[2]) for _, row in table), tuple(map(tuple, codes)))
+        return cls.from_code(gauss.encode(rows, gauss.stops(successor)))
 
     @classmethod
     def from_regina(cls, link: Any) -> "Diagram":
@@ -164,7 +170,8 @@ class Diagram:
         passes = list(self._passes())
         if not passes:
             return self
-        for k, start, length in rng.sample(passes, len(passes)):
+        rng.shuffle(passes)
+        for k, start, length in passes:
             own = [(k, (start + step) % len(self.codes[k])) for step in range(-1, length)]
             route = _route(doors, self._sides[own[0]][0], self._sides[own[-1]][0], set(own))
             if len(route) < length:

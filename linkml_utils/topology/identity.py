@@ -1,18 +1,21 @@
 """The exact name of the knot or link in each frame."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
-from linkml_utils.conformations import Curves, as_conformations
-from linkml_utils.progress import progress_bar
-from linkml_utils.topology import polygon
+from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.topology import closure, gauss
+from linkml_utils.topology.batches import answers
 from linkml_utils.topology.diagram import VIEWS, Diagram
 from linkml_utils.topology.naming import name_diagram
 
-MAX_CROSSINGS = 2000  # a curve that shows more from every side, even reduced, is given up
-_VIEWS_PER_TRY = 4
-_TRIES = 3
+MAX_COMPONENTS = 1000
+TRIES = VIEWS[:12].reshape(3, 4, 3, 3)  # each try names the simplest of its four views
+_BATCH_BEADS = 20_000
+_REMEMBERED_VISITS = 100  # a longer code is unlikely to come again
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,16 @@ class Identity:
 
     Attributes:
         name: The knot or link, with "m" for a mirror image; "unknown" unless it is proved.
-        certain: Whether the name is proved.
-        candidates: The names that fit its polynomial: just the one if certain, and none for a
-            link beyond the table.
-        crossings: The fewest crossings of any diagram found, or None if none was drawn.
+        certain: Whether the name is proved. For an open chain, that speaks of the closed curve.
+        candidates: The primes and sums that fit its polynomial: just the one if certain. If not,
+            it may also be something beyond the table.
+        crossings: The table's crossing number if certain, else the fewest of any diagram found,
+            or None if none was drawn.
         linking_numbers: Signed, for the components (0, 1), (0, 2), ..., (1, 2), ...
         error: Why the frame has no topology at all, if so.
-        fingerprint: Its prime pieces' polynomials in short, which compare links beyond the table.
+        closure: Whether an open chain was closed, by the minimally interfering closure.
+        shares: If random closures were asked for, each name's share of them, the largest first.
+        fingerprint: Its polynomial in short, which compares links beyond the table.
     """
 
     name: str = "unknown"
@@ -36,7 +42,9 @@ class Identity:
     crossings: int | None = None
     linking_numbers: tuple[int, ...] = ()
     error: str | None = None
-    fingerprint: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
+    closure: bool = False
+    shares: dict[str, float] | None = field(default=None, hash=False)
+    fingerprint: int | None = field(default=None, repr=False, compare=False)
 
     def matches(self, other: "Identity") -> bool:
         """Whether the linking numbers agree, and the names or, failing those, the polynomials."""
@@ -48,36 +56,98 @@ class Identity:
 
 
 def identify(
-    curves: Curves, *, closed: bool | None = None, progress: bool = True
+    curves: Curves,
+    *,
+    closed: bool | None = None,
+    closures: int = 0,
+    seed: int = 0,
+    cores: int | None = None,
+    progress: bool = True,
 ) -> list[Identity]:
-    """Name each frame: knots to 13 crossings, links to 10, and their sums and split unions."""
+    """Name each frame: knots to 13 crossings, links to 10, and their sums and split unions.
+
+    Args:
+        closed: Whether a bare array holds rings or open chains.
+        closures: For open chains, how many random closures to add, whose outcomes fill `.shares`.
+            Each leads both ends far away in one random direction.
+        seed: Fixes those directions, which are the same for every frame.
+        cores: By default, all.
+        progress: Whether long work shows a bar.
+    """
     curves = as_conformations(curves, closed)
-    if not all(curves.rings):
-        raise ValueError("an open chain has no knot type: pass closed=True to join its ends")
-    successor = curves.successor
-    with progress_bar(len(curves), "identify", "frame", progress) as bar:
-        return [(identify_rings(xyz, successor), bar.update())[0] for xyz in curves.xyz]
+    if len(curves.sizes) > MAX_COMPONENTS:
+        raise ValueError(
+            f"a link may have {MAX_COMPONENTS:,} components, not {len(curves.sizes):,}: "
+            "pick some with .select()"
+        )
+    if not isinstance(closures, int | np.integer) or closures < 0:
+        raise ValueError(f"closures must be a whole number of at least 0, not {closures!r}")
+    if not closures or all(curves.rings):
+        return answers(_identify, curves, _BATCH_BEADS, "identify", cores, progress)
+    directions = np.random.default_rng(seed).normal(size=(closures, len(curves.sizes), 3))
+
+    def with_shares(batch: Conformations) -> list[Identity]:
+        return [
+            replace(found, shares=_shares(frame, directions))
+            for found, frame in zip(_identify(batch), batch, strict=True)
+        ]
+
+    return answers(with_shares, curves, _BATCH_BEADS // closures, "identify", cores, progress)
 
 
 def identify_rings(xyz: np.ndarray, successor: np.ndarray) -> Identity:
     """Name one frame, (beads, 3), whose components are all closed."""
-    points, successor, first, second = polygon.tidy(np.asarray(xyz, float), successor)
+    sketch = gauss.sketches(np.array(xyz, float, order="C")[None], successor, TRIES[0])[0]
+    return _named(sketch, None)
+
+
+def _identify(curves: Conformations, directions: np.ndarray | None = None) -> list[Identity]:
+    rings, beads = curves, None
+    if not all(curves.rings):
+        rings, beads = closure.close(curves, directions), closure.origins(curves)
+    sketches = gauss.sketches(np.array(rings.xyz, float), rings.successor, TRIES[0])
+    return [_named(sketch, beads) for sketch in sketches]
+
+
+def _shares(frame: Conformations, directions: np.ndarray) -> dict[str, float]:
+    names: Counter[str] = Counter()
+    size = max(1, _BATCH_BEADS // sum(frame.sizes))
+    for some in np.split(directions, range(size, len(directions), size)):
+        names.update(found.name for found in _identify(frame[[0] * len(some)], some))
+    return {name: count / len(directions) for name, count in names.most_common()}
+
+
+def _named(sketch: tuple, beads: np.ndarray | None) -> Identity:
+    """The identity of a `gauss.sketch`. `beads` are its `closure.origins`, if it was closed."""
+    code, points, successor, first, second = sketch
+    opened = beads is not None
     if first >= 0:
-        return Identity(error=f"the bonds from beads {first} and {second} touch")
-    points, successor = polygon.reduce(points, successor, np.inf)
-    best = Identity()
-    for views in VIEWS[: _TRIES * _VIEWS_PER_TRY].reshape(_TRIES, _VIEWS_PER_TRY, 3, 3):
-        seen = [polygon.crossings(points, successor, view, MAX_CROSSINGS) for view in views]
-        if not (generic := [rows for rows in seen if not len(rows) or rows[0, 2] in (1, -1)]):
-            continue
-        diagram = Diagram.from_crossings(min(generic, key=len), successor)
-        verdict = name_diagram(diagram)
-        if verdict.certain or best.crossings is None or verdict.crossings < best.crossings:
-            best = Identity(
-                name=verdict.candidates[0] if verdict.certain else "unknown",
-                linking_numbers=diagram.linking_numbers,
-                **verdict._asdict(),
-            )
-        if best.certain:
+        first, second = (first, second) if beads is None else (beads[first], beads[second])
+        return Identity(error=f"the bonds from beads {first} and {second} touch", closure=opened)
+    best = Identity(closure=opened) if not len(code) else _of_code(code, opened)
+    for views in TRIES[1:]:
+        # Another view is worth the effort only if there was none, or a name is within reach.
+        if best.certain or (best.crossings is not None and not best.candidates):
             break
+        if len(code := gauss.shortest(points, successor, views)):
+            found = _of_code(code, opened)
+            if found.certain or (found.crossings or 0) < (best.crossings or np.inf):
+                best = found
     return best
+
+
+def _of_code(code: np.ndarray, opened: bool) -> Identity:
+    name = _of_bytes if len(code) <= _REMEMBERED_VISITS else _of_bytes.__wrapped__
+    return name(code.tobytes(), opened)
+
+
+@lru_cache(maxsize=50_000)
+def _of_bytes(code: bytes, opened: bool) -> Identity:
+    diagram = Diagram.from_code(np.frombuffer(code, np.int32))
+    verdict = name_diagram(diagram)
+    return Identity(
+        name=verdict.candidates[0] if verdict.certain else "unknown",
+        linking_numbers=diagram.linking_numbers,
+        closure=opened,
+        **verdict._asdict(),
+    )

@@ -1,4 +1,4 @@
-"""From closed polygons in space to the Gauss code of a small diagram of the same link."""
+"""Closed polygons in space: checked, cut down to few corners, and projected."""
 
 import numpy as np
 from numba import njit
@@ -7,6 +7,7 @@ from linkml_utils.topology.segments import (
     KERNEL,
     Vector,
     adjacent,
+    along,
     at,
     bounds,
     box_segments,
@@ -70,6 +71,11 @@ def tidy(xyz: np.ndarray, successor: np.ndarray) -> tuple[np.ndarray, np.ndarray
     boxes, found = box_segments(points, successor), np.empty(len(points), np.intp)
     for i in range(len(points)):
         a, b = at(points, i), at(points, successor[i])
+        third = successor[successor[i]]
+        if successor[third] == i:  # a triangle's sides are all adjacent, yet it can be flat
+            gap = closest(a, b, at(points, third), along(at(points, third), TOUCH, minus(b, a)))[2]
+            if dot(gap, gap) < TOUCH**2:
+                return points, successor, bead[i], bead[third]
         low, high = bounds(a, b, b, TOUCH)
         for k in range(nearby(boxes, low, high, i + 1, found)):
             j = found[k]
@@ -145,6 +151,37 @@ def reduce(
             return points, successor
 
 
+@njit(inline="always", **KERNEL)
+def crossing(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[float, float, float, bool]:
+    """How ab and cd cross from +z: the sign, how far along each, and whether ab is on top.
+
+    The sign is 0 if they do not cross, and not a number if rounding leaves any of this in doubt.
+    """
+    u, v = minus(b, a), minus(d, c)
+    doubt = 1e-14 * (abs(u[0]) + abs(u[1]) + abs(v[0]) + abs(v[1]))
+    # Signed areas tell the side of each segment on which the other's two ends lie.
+    at_c, at_d = cross(u, minus(c, a))[2], cross(u, minus(d, a))[2]
+    if min(at_c, at_d) > doubt or max(at_c, at_d) < -doubt:
+        return 0.0, 0.0, 0.0, False
+    at_a, at_b = cross(v, minus(a, c))[2], cross(v, minus(b, c))[2]
+    if min(at_a, at_b) > doubt or max(at_a, at_b) < -doubt:
+        return 0.0, 0.0, 0.0, False
+    s, t = at_a / (at_a - at_b), at_c / (at_c - at_d)
+    rise = a[2] + s * u[2] - c[2] - t * v[2]
+    if min(abs(at_a), abs(at_b), abs(at_c), abs(at_d)) <= doubt:
+        return np.nan, s, t, False
+    if abs(rise * (at_a - at_b)) <= doubt * (abs(u[2]) + abs(v[2])):
+        return np.nan, s, t, False
+    return 1.0 if (at_d > 0) == (rise > 0) else -1.0, s, t, rise > 0
+
+
+@njit(inline="always", **KERNEL)
+def record(rows: np.ndarray, row: int, i: int, j: int, seen: tuple) -> None:
+    """Write what `crossing` saw of segments i and j as a row of `crossings`."""
+    sign, s, t, on_top = seen
+    rows[row, 1 - on_top], rows[row, 0 + on_top], rows[row, 2] = i + s, j + t, sign
+
+
 @njit(**KERNEL)
 def crossings(points: np.ndarray, successor: np.ndarray, view: np.ndarray, most: int) -> np.ndarray:
     """The crossings seen from +z after the rotation `view`, as rows (over, under, sign).
@@ -152,39 +189,24 @@ def crossings(points: np.ndarray, successor: np.ndarray, view: np.ndarray, most:
     `over` and `under` are places along the polygon: a segment's number plus a fraction. If the
     view is not generic, or shows more than `most` crossings, the one row returned is not a number.
     """
-    flat, height = np.zeros_like(points), np.empty(len(points))
+    turned, flat = np.empty_like(points), np.zeros_like(points)
     for i in range(len(points)):
-        point = at(points, i)
-        flat[i, 0], flat[i, 1] = dot(at(view, 0), point), dot(at(view, 1), point)
-        height[i] = dot(at(view, 2), point)
+        for k in range(3):
+            turned[i, k] = dot(at(view, k), at(points, i))
+        flat[i, 0], flat[i, 1] = turned[i, 0], turned[i, 1]
     boxes, found = box_segments(flat, successor), np.empty(len(points), np.intp)
     rows, count = np.empty((min(most, len(points) ** 2 // 2) + 1, 3)), 0
     for i in range(len(points)):
-        a, b = at(flat, i), at(flat, successor[i])
-        low, high = bounds(a, b, b, _MARGIN)
+        low, high = bounds(at(flat, i), at(flat, successor[i]), at(flat, i), _MARGIN)
+        a, b = at(turned, i), at(turned, successor[i])
         for k in range(nearby(boxes, low, high, i + 1, found)):
             j = found[k]
-            if adjacent(successor, i, j):
+            if adjacent(successor, i, j) or successor[i] == i or successor[j] == j:
                 continue
-            c, d = at(flat, j), at(flat, successor[j])
-            u, v = minus(b, a), minus(d, c)
-            # Signed areas tell the side of each segment on which the other's two ends lie.
-            at_a, at_b = cross(v, minus(a, c))[2], cross(v, minus(b, c))[2]
-            at_c, at_d = cross(u, minus(c, a))[2], cross(u, minus(d, a))[2]
-            doubt = 1e-14 * (abs(u[0]) + abs(u[1]) + abs(v[0]) + abs(v[1]))
-            if min(at_a, at_b) > doubt or max(at_a, at_b) < -doubt:
-                continue
-            if min(at_c, at_d) > doubt or max(at_c, at_d) < -doubt:
-                continue
-            if min(abs(at_a), abs(at_b), abs(at_c), abs(at_d)) <= doubt or count == most:
-                return np.full((1, 3), np.nan)
-            s, t = at_a / (at_a - at_b), at_c / (at_c - at_d)
-            first = height[i] + s * (height[successor[i]] - height[i])
-            second = height[j] + t * (height[successor[j]] - height[j])
-            turn = 1.0 if at_d > 0 else -1.0  # +1 if the second runs right to left of the first
-            if first > second:
-                rows[count, 0], rows[count, 1], rows[count, 2] = i + s, j + t, turn
-            else:
-                rows[count, 0], rows[count, 1], rows[count, 2] = j + t, i + s, -turn
-            count += 1
+            seen = crossing(a, b, at(turned, j), at(turned, successor[j]))
+            if seen[0] != 0:
+                if np.isnan(seen[0]) or count == most:
+                    return np.full((1, 3), np.nan)
+                record(rows, count, i, j, seen)
+                count += 1
     return rows[:count]

@@ -8,11 +8,12 @@ import csv
 import gzip
 import json
 import re
-import zlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from linkml_utils.topology.polynomial import MODULUS
 
 PATH = Path(__file__).with_name("table.csv.gz")
 KNOT_CROSSINGS, LINK_CROSSINGS = 13, 10  # the table is complete this far
@@ -37,6 +38,7 @@ class Row(NamedTuple):
     name: str
     alias: str
     crossings: str
+    components: str
     diagram: str
     braids: str
     polynomials: str
@@ -58,11 +60,16 @@ class Prime(NamedTuple):
     def name(self) -> str:
         return "m" * self.mirror + self.row.name
 
+    @property
+    def crossings(self) -> int:
+        return int(self.row.crossings)
+
     def mirrored(self) -> "Prime":
         return Prime(self.number, not self.mirror and bool(self.row.mirror_polynomials))
 
 
 UNKNOT = Prime(0)
+Sum = tuple[Prime, ...]  # sorted
 
 
 class Braid(NamedTuple):
@@ -78,24 +85,55 @@ def rows() -> list[Row]:
         return list(map(Row._make, csv.reader(file)))[1:]
 
 
-def digest(polynomial: Any) -> str:
-    """A short key for one of Regina's HOMFLY-PT polynomials."""
-    return f"{zlib.crc32(str(polynomial).encode()):08x}"
-
-
 @cache
-def _by_polynomial() -> dict[str, list[Prime]]:
-    index: dict[str, list[Prime]] = {}
+def _by_polynomial() -> dict[int, list[Prime]]:
+    index: dict[int, list[Prime]] = {}
     for number, row in enumerate(rows()):
-        for mirror, keys in ((False, row.polynomials), (True, row.mirror_polynomials)):
-            for key in keys.split():
-                index.setdefault(key, []).append(Prime(number, mirror))
+        for mirror, values in ((False, row.polynomials), (True, row.mirror_polynomials)):
+            for value in values.split():
+                index.setdefault(int(value, 16), []).append(Prime(number, mirror))
     return index
 
 
-def with_polynomial(key: str) -> list[Prime]:
-    """The primes that have this `digest` for some direction of their components."""
-    return _by_polynomial().get(key, [])
+def _fits(primes: Sum, crossings: int, components: int) -> bool:
+    joined = 1 + sum(int(prime.row.components) - 1 for prime in primes)
+    return joined == components and sum(prime.crossings for prime in primes) <= crossings
+
+
+def primes_with(value: int, crossings: int, components: int) -> list[Prime]:
+    """The primes of at most so many crossings with this polynomial, for some orientation."""
+    return [p for p in _by_polynomial().get(value, []) if _fits((p,), crossings, components)]
+
+
+@cache
+def _small_sums() -> list[tuple[Sum, int]]:
+    """Every sum of up to `LINK_CROSSINGS` crossings, with the inverse of each polynomial of it."""
+    factors = sorted(
+        (prime.crossings, prime, pow(value, -1, MODULUS))
+        for value, primes in _by_polynomial().items()
+        for prime in primes
+        if 0 < prime.crossings <= LINK_CROSSINGS
+    )
+    sums: list[tuple[Sum, int, int, int]] = [((), 1, 0, 0)]
+    for primes, inverse, crossings, first in sums:  # the list grows as it is read
+        for index in range(first, len(factors)):
+            size, prime, factor = factors[index]
+            if crossings + size > LINK_CROSSINGS:
+                break
+            sums.append(((*primes, prime), inverse * factor % MODULUS, crossings + size, index))
+    return [(primes, inverse) for primes, inverse, _, _ in sums[1:]]
+
+
+def sums_with(value: int, crossings: int, components: int) -> list[Sum]:
+    """The same for sums: of any prime with others that have `LINK_CROSSINGS` between them."""
+    index = _by_polynomial()
+    found = {
+        tuple(sorted((*primes, last)))
+        for primes, inverse in _small_sums()
+        for last in index.get(value * inverse % MODULUS, ())
+        if last != UNKNOT
+    }
+    return sorted(primes for primes in found if _fits(primes, crossings, components))
 
 
 @cache
