@@ -11,7 +11,7 @@ from linkml_utils.topology import polygon
 from linkml_utils.topology.segments import KERNEL
 
 END, OVER, POSITIVE = -1, 1, 2
-MAX_CROSSINGS = 4000  # a view that shows more, even of the reduced polygon, is given up
+MAX_CROSSINGS = 200_000  # a view that shows more, even of the reduced polygon, is given up
 _PRIME = 2**31 - 1
 
 

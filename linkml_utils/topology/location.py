@@ -15,7 +15,7 @@ from linkml_utils.topology.batches import answers
 from linkml_utils.topology.identity import Identity, identify
 from linkml_utils.topology.sieve import Sieve
 
-EXHAUSTIVE_BEADS = 300  # by default, every arc of a chain this short is tried
+EXHAUSTIVE_BEADS = 500  # by default, every arc of a chain this short is tried
 MAX_BEADS = 100_000
 _GRID = 64  # ends tried at first along a longer chain
 _BATCH_BEADS = 200
@@ -65,7 +65,7 @@ def locate(
         search: "bottom-up" finds the shortest arc that qualifies. "top-down" finds the shortest
             that can be reached by trimming the chain, with every step on the way qualifying.
         stride: Beads between the ends that are tried first; the best arc is then refined to
-            single beads. 1 tries every arc, and is the default up to 300 beads.
+            single beads. 1 tries every arc, and is the default up to 500 beads.
         cores: By default, all.
         progress: Whether long work shows a bar.
     """

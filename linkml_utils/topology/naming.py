@@ -17,6 +17,7 @@ from linkml_utils.topology import complement, polynomial, table
 from linkml_utils.topology.diagram import Diagram, connected, shake
 from linkml_utils.topology.table import Prime, Sum
 
+SIMPLIFIED_CROSSINGS = 2500  # beyond this even one round of Regina's moves takes many seconds
 POLYNOMIAL_CROSSINGS = 30  # beyond this a polynomial can take seconds, so none is computed
 PATIENCE = 30  # rerouted strands in a row that bring no gain before a piece is given up
 HOPEFUL_PATIENCE = 300  # the same while some name fits its polynomial
@@ -48,6 +49,8 @@ _UNKNOT = _Piece(True, ((table.UNKNOT,),), 0, 1)
 
 
 def name_diagram(diagram: Diagram) -> Verdict:
+    if len(diagram) > SIMPLIFIED_CROSSINGS:
+        return Verdict(False, (), len(diagram), None)
     link = diagram.to_regina()
     if link.countComponents() > _MOST_COMPONENTS or link.size() > POLYNOMIAL_CROSSINGS:
         return _name_link(link)

@@ -13,6 +13,7 @@ from numba import njit
 from linkml_utils.conformations import Conformations
 from linkml_utils.topology import closure, gauss, hull, polygon
 from linkml_utils.topology.diagram import VIEWS
+from linkml_utils.topology.naming import SIMPLIFIED_CROSSINGS
 from linkml_utils.topology.segments import KERNEL, at
 
 _LONG_CODE = 80  # visits; from here on, reducing the polygon costs less than the determinant
@@ -80,7 +81,9 @@ def _first_passing(
             successor = np.arange(1, size + 1)
             successor[-1] = 0
             code = gauss.sketch(ring[:size], successor, views)[0]
-        if not len(code) or (len(code) > 2 * crossings and gauss.determinant(code) == determinant):
+        if not 0 < len(code) <= 2 * SIMPLIFIED_CROSSINGS:  # too much for the sieve to judge
+            return length
+        if len(code) > 2 * crossings and gauss.determinant(code) == determinant:
             return length
     return 0
 

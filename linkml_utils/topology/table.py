@@ -165,7 +165,7 @@ def _parse(name: str) -> list[list[tuple[Prime, Braid]]]:
             mirror = text.startswith("m")
             base, _, direction = text.removeprefix("m").removesuffix("}").partition("{")
             for word in _COMMON.get(base, base).split("#"):
-                if unlink := re.fullmatch(r"0\^([1-9]\d?)_1", word):
+                if unlink := re.fullmatch(r"0\^([1-9]\d{0,3})_1", word):
                     parts += [[(UNKNOT, Braid(1, ()))]] * (int(unlink[1]) - 1)
                     word = "0_1"
                 flip = mirror != word.startswith("m")
