@@ -1,0 +1,30 @@
+"""The command `linkml-utils`."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from linkml_utils.command.analysis import analyse
+from linkml_utils.command.options import parser
+from linkml_utils.command.output import FAILED, announce_compiling, complain, say
+from linkml_utils.command.simulation import simulate
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    options = parser().parse_args(arguments)
+    try:
+        with announce_compiling(options.quiet), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            status = simulate(options) if options.command == "simulate" else analyse(options)
+            sys.stdout.flush()
+            return status
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (ValueError, OSError, MemoryError, RuntimeError) as error:
+        complain(error)
+        return FAILED

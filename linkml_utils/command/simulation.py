@@ -1,0 +1,50 @@
+"""The command `simulate`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from linkml_utils.command.output import printable, say
+from linkml_utils.conformations import Conformations
+from linkml_utils.files import read, save
+from linkml_utils.files.saving import format_of
+from linkml_utils.simulation import sampling
+from linkml_utils.writhe import writhe
+
+_PASSED_ON = (
+    *("beads", "samples", "seed", "engine", "protocol", "temperature", "stiffness", "friction"),
+    *("runs", "warmup", "every", "closed"),
+)
+
+
+def simulate(options: Namespace) -> int:
+    for path in options.output:
+        if path.exists() and not options.force:
+            raise ValueError(f"{path} exists: pass --force to replace it")
+    source: str | Conformations = options.source
+    if Path(options.source).suffix or Path(options.source).is_file():  # no name has a full stop
+        source = start = read(options.source, closed=options.closed)
+        guess = f"read as {'closed' if start.closed else 'open'}: pass --closed or --open to say"
+        for note in () if options.quiet else start.notes + (guess,) * start.guessed:
+            say(f"note: {options.source}: {note}")
+    chosen = {key: value for key in _PASSED_ON if (value := getattr(options, key)) is not None}
+    if options.beads and len(options.beads) == 1:
+        chosen["beads"] = options.beads[0]
+    curves = sampling.simulate(source, cores=options.cores, progress=not options.quiet, **chosen)
+
+    for path in options.output:
+        kind = format_of(path)
+        written = curves[-1] if kind == ".data" else curves
+        save(written, path, record={"source": options.source} | chosen if kind == ".npz" else None)
+        about = {"frames": len(written), "sizes": curves.sizes, "closed": curves.closed}
+        about |= {"replaced": curves.replaced}
+        if options.json:
+            print(json.dumps({"file": str(path)} | about))
+        else:
+            print(printable(f"{path}: " + ", ".join(f"{key} {about[key]}" for key in about)))
+    if options.plot:
+        from linkml_utils.plots.overview import save_overview
+
+        history = {"writhe": list(enumerate(writhe(curves, cores=options.cores)))}
+        save_overview([(printable(options.source), curves[0], history)], options.plot)
+    return 0
