@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from multiprocessing import get_context
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -71,8 +71,8 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as name:
         folder = Path(name)
-        with get_context("spawn").Pool(1) as pool:
-            pool.apply(write_inputs, (folder, options.frames, options.beads))
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(write_inputs, folder, options.frames, options.beads).result()
         jobs = [(command, folder / "trajectory.lammpstrj") for command in ("identify", "writhe")]
         jobs += [("locate", folder / "excerpt.lammpstrj")]
         chains = sorted(folder.glob("*.npy"), key=lambda path: (path.name[0], len(path.name)))
