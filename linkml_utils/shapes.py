@@ -103,6 +103,23 @@ def resample(curves: Conformations, sizes: Sequence[int]) -> Conformations:
     return replace(curves, xyz=np.concatenate(chains, axis=1), sizes=tuple(sizes))
 
 
+def renumbered(rings: Conformations, rng: np.random.Generator) -> Conformations:
+    """The same shapes, with each ring of each frame counted from a random bead."""
+    if not all(rings.rings):
+        raise ValueError("an open chain can only be counted from its end")
+    order = [
+        beads.start + (np.arange(size) + rng.integers(size, size=(len(rings), 1))) % size
+        for beads, size in zip(rings.slices, rings.sizes, strict=True)
+    ]
+    return replace(rings, xyz=np.take_along_axis(rings.xyz, np.hstack(order)[..., None], axis=1))
+
+
+def rotated(curves: Conformations, rng: np.random.Generator) -> Conformations:
+    """The same shapes, each frame centred on the origin and turned at random."""
+    centred = curves.xyz - curves.xyz.mean(axis=1, keepdims=True)
+    return replace(curves, xyz=centred @ random_rotations(len(curves), rng).astype(centred.dtype))
+
+
 def random_rotations(count: int, rng: np.random.Generator) -> np.ndarray:
     """Rotation matrices, (count, 3, 3), uniform over all orientations."""
     from scipy.spatial.transform import Rotation

@@ -1,21 +1,25 @@
 """Keeping the notebooks' long results, so that each is computed once for its parameters."""
 
 import ast
+import dis
 import hashlib
 import inspect
 import json
 import os
 import re
+import textwrap
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from linkml_utils.conformations import Conformations
 from linkml_utils.files import read, read_record, save
+from linkml_utils.progress import progress_bar
 from linkml_utils.simulation.model import PHYSICS
 
 SCALES = ("quick", "book", "paper")
@@ -51,15 +55,13 @@ class Store:
         """`make(*args, **options)`, which returns conformations or a table, or its stored result.
 
         A stored result is used only if the arguments, the package's physics and, for a function
-        written in the notebook, that function's own code are unchanged. Names that the function
-        takes from the notebook are not watched, so pass it whatever may vary. With `ship`,
-        `make refresh` puts the result in `data/`.
+        written in the notebook, its code and the functions and constants that it uses are
+        unchanged. Lists, arrays and other objects that it takes from the notebook are not watched.
+        With `ship`, `make refresh` puts the result in `data/`.
         """
         if self.scale == "quick":
             return make(*args, **options)
-        call = {"function": make.__name__, "args": args, "options": options, "physics": PHYSICS}
-        if not make.__module__.startswith("linkml_utils"):
-            call["code"] = _digest(_words(make))
+        call = {"function": make, "args": args, "options": options, "physics": PHYSICS}
         call = json.loads(json.dumps(call, default=_plain, sort_keys=True))
         name = re.sub(r"[^\w-]+", "_", label)
         shipped = self.root / "data" / name
@@ -86,19 +88,57 @@ class Store:
             partial.replace(own.with_suffix(".csv"))
         return _load(own, call)
 
+    def sweep(
+        self,
+        label: str,
+        measure: Callable[..., Any],
+        settings: Sequence[Mapping[str, Any]],
+        seeds: Iterable[int],
+    ) -> Any:
+        """The tables from `measure(seed=seed, **setting)`, joined, with those arguments as columns.
 
-def _words(function: Callable[..., Any]) -> list[str]:
-    """A function's syntax tree, in a form that ignores layout, comments and Python's version."""
-    source = inspect.getsource(function)
-    tree = ast.parse(f"if 1:\n{source}" if source[0].isspace() else source)
-    return [
-        type(node).__name__ + repr([v for _, v in ast.iter_fields(node) if _is_word(v)])
-        for node in ast.walk(tree)
-    ]
+        The whole is shipped, and each point is kept as it finishes, so a stopped sweep resumes.
+        """
+        import pandas as pd
+
+        def sweep(measure: Callable[..., Any], points: list[dict[str, Any]]) -> Any:
+            tables = []
+            with progress_bar(len(points), label, "point") as bar:
+                for point in points:
+                    tables.append(self.get("point", measure, **point).assign(**point))
+                    bar.update()
+            return pd.concat(tables)
+
+        points = [{**setting, "seed": seed} for seed in seeds for setting in settings]
+        return self.get(label, sweep, measure, points, ship=True)
 
 
-def _is_word(value: object) -> bool:
-    return isinstance(value, str | int | float)
+def _words(function: Any, seen: set[str]) -> list[Any]:
+    """A function's code, and the notebook's functions and constants that it uses.
+
+    Layout, comments, docstrings and Python's version make no difference.
+    """
+    tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
+    definition = tree.body[0]
+    if isinstance(definition, ast.FunctionDef) and ast.get_docstring(definition):
+        del definition.body[0]
+    words: list[Any] = []
+    for node in ast.walk(tree):
+        fields = [value for _, value in ast.iter_fields(node)]
+        words += [type(node).__name__, *(v for v in fields if isinstance(v, str | int | float))]
+    for name in sorted(_global_names(function.__code__) & function.__globals__.keys() - seen):
+        seen.add(name)
+        value = function.__globals__[name]
+        if inspect.isfunction(value) and value.__module__ == function.__module__:
+            words.append(_words(value, seen))
+        elif isinstance(value, str | int | float | tuple | dict):
+            words.append(json.dumps(value, default=_plain))
+    return words
+
+
+def _global_names(code: CodeType) -> set[str]:
+    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
+    return names.union(*(_global_names(c) for c in code.co_consts if isinstance(c, CodeType)))
 
 
 def _digest(value: object) -> str:
@@ -108,7 +148,13 @@ def _digest(value: object) -> str:
 def _plain(value: object) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
-    raise TypeError(f"a stored call takes numbers, text and lists, not {type(value).__name__}")
+    if inspect.isfunction(value):
+        if value.__module__.startswith("linkml_utils"):
+            return value.__name__
+        return f"{value.__name__} {_digest(_words(value, {value.__name__}))}"
+    raise TypeError(
+        f"a stored call takes numbers, text, lists and functions, not {type(value).__name__}"
+    )
 
 
 def _load(stem: Path, call: dict[str, Any]) -> Any:

@@ -77,12 +77,14 @@ class Samples:
         return [self[np.isin(self.run, part)] for part in dealt]
 
     def matched(self, values: np.ndarray, width: float, seed: int = 0) -> "Samples":
-        """The largest subset in which all classes have the same histogram of `values`, (frames,).
+        """The largest subset in which all classes have the same histogram of `values`.
 
-        Bins have the given width, and no frame is used twice.
+        `values` is (frames,), or (frames, k) to match a joint histogram. Bins have the given width,
+        and no frame is used twice.
         """
         rng = np.random.default_rng(seed)
-        bins, kept = np.floor(values / width), []
+        _, bins = np.unique(np.floor(values / width), axis=0, return_inverse=True)
+        bins, kept = bins.ravel(), []
         for each in np.unique(bins):
             groups = [
                 np.flatnonzero((bins == each) & (self.label == k)) for k in range(len(self.names))

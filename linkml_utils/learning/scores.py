@@ -49,11 +49,22 @@ def score(predicted: np.ndarray, test: Samples) -> Score:
     share, error = mean_over_runs(np.equal(predicted, test.label).astype(float), test.run)
     runs = len(np.unique(test.run))
     count = np.clip(share * (1 - share) / error**2, runs, len(test)) if error > 0 else runs
-    centre = (share + _Z**2 / (2 * count)) / (1 + _Z**2 / count)
-    half = _Z * np.sqrt(share * (1 - share) * count + _Z**2 / 4) / (count + _Z**2)
     baseline = float(np.bincount(test.label).max() / len(test))
-    low, high = float(max(centre - half, 0)), float(min(centre + half, 1))
-    return Score(share, low, high, len(test), runs, baseline)
+    return Score(share, *wilson(share, count), len(test), runs, baseline)
+
+
+def wilson(share: float, count: float) -> tuple[float, float]:
+    """The 95% interval for a share observed among `count` independent samples."""
+    centre = (share * count + _Z**2 / 2) / (count + _Z**2)
+    half = _Z * np.sqrt(share * (1 - share) * count + _Z**2 / 4) / (count + _Z**2)
+    return float(max(centre - half, 0)), float(min(centre + half, 1))
+
+
+def pooled(rows: Any) -> Score:
+    """One score from a table of scores on separate tests, with each run counted as one sample."""
+    share, baseline = np.average(rows[["accuracy", "baseline"]], axis=0, weights=rows["frames"])
+    frames, runs = int(rows["frames"].sum()), int(rows["runs"].sum())
+    return Score(float(share), *wilson(share, runs), frames, runs, float(baseline))
 
 
 def score_table(scores: Mapping[Any, Score]) -> Any:

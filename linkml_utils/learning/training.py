@@ -2,8 +2,9 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import lightning
@@ -15,6 +16,9 @@ from torch import nn
 from torch.utils.data import BatchSampler, DataLoader, RandomSampler, TensorDataset
 from torchmetrics.functional.classification import multiclass_accuracy
 
+from linkml_utils.conformations import Conformations
+from linkml_utils.learning.networks import three_layers
+from linkml_utils.learning.samples import Samples
 from linkml_utils.progress import progress_bar
 
 Examples = tuple[np.ndarray, np.ndarray]  # inputs, (frames, ...), and labels, (frames,)
@@ -102,6 +106,24 @@ def fit(
         ).fit(model, _batches(training, batch, True), _batches(validation, batch, False))
     model.history = pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="epoch"))
     return model
+
+
+def fit_three_layers(
+    view: Callable[[Conformations], np.ndarray],
+    training: Samples,
+    validation: Samples,
+    factors: Iterable[float],
+    **settings: Any,
+) -> dict[float, Classifier]:
+    """The link paper's network, trained on `view(curves)` once for each scale factor."""
+    first, second = ((view(part.curves), part.label) for part in (training, validation))
+    shape = first[0][0].size, len(training.names)
+    return {f: fit(partial(three_layers, *shape, f), first, second, **settings) for f in factors}
+
+
+def best(candidates: Mapping[Any, Classifier]) -> Classifier:
+    """The one that ended with the lowest validation loss."""
+    return min(candidates.values(), key=lambda model: model.history["validation loss"].iloc[-1])
 
 
 def _batches(examples: Examples, size: int, shuffle: bool) -> DataLoader[Any]:

@@ -2,7 +2,15 @@
 
 from linkml_utils.plots.curves import best_view, draw, gallery
 from linkml_utils.plots.matrices import confusion, matrix
-from linkml_utils.plots.style import COLOURS, COMPONENTS, colour, histograms, label, use_style
+from linkml_utils.plots.style import (
+    COLOURS,
+    COMPONENTS,
+    colour,
+    histograms,
+    label,
+    over_seeds,
+    use_style,
+)
 
 __all__ = [
     "COLOURS",
@@ -15,5 +23,6 @@ __all__ = [
     "histograms",
     "label",
     "matrix",
+    "over_seeds",
     "use_style",
 ]

@@ -8,12 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.markers import MarkerStyle
 
 from linkml_utils.conformations import Conformations, Curves, as_conformations
 from linkml_utils.plots.style import COMPONENTS, label
 from linkml_utils.shapes import random_rotations, resample
 
 _PIECES = 700  # short pieces per picture: each is drawn at one depth
+_DART = np.array([(1, 0), (-0.9, 0.65), (-0.5, 0), (-0.9, -0.65), (1, 0)])
 
 
 def best_view(curves: Curves) -> np.ndarray:
@@ -39,6 +41,7 @@ def draw(
     width: float = 5,
     beads: bool = False,
     arrows: bool = False,
+    smooth: bool = False,
 ) -> Axes:
     """Draw the first frame.
 
@@ -48,6 +51,7 @@ def draw(
         width: Of the tube, in points.
         beads: Mark each bead.
         arrows: Mark each component's direction.
+        smooth: Join the beads by a spline instead of straight bonds.
     """
     frame = as_conformations(curves)[0]
     ax = ax or plt.subplots(figsize=(3.2, 3.2))[1]
@@ -60,10 +64,12 @@ def draw(
 
     cuts = -(-_PIECES // len(xyz))
     share = np.arange(cuts)[:, None] / cuts
-    points = (xyz[:, None] + share * (xyz[frame.successor] - xyz)[:, None]).reshape(-1, 3)
+    points = xyz[:, None] + share * (xyz[frame.successor] - xyz)[:, None]
+    if smooth:
+        points += _bulge(xyz, frame.successor, share)
+    points = points.reshape(-1, 3)
     after = Conformations(points, tuple(cuts * n for n in frame.sizes), frame.closed).successor
-    before = np.arange(len(points))
-    before[after[after != before]] = np.flatnonzero(after != before)
+    before = _predecessor(after)
     depth = (points[:, 2] + points[after, 2]) / 2
     fill = np.repeat(paint, cuts, axis=0)
     fill[:, :3] *= 0.8 + 0.2 * (depth[:, None] - depth.min()) / (np.ptp(depth) or 1)
@@ -75,18 +81,35 @@ def draw(
         path = points[[before[before[i]], before[i], i, j, after[j], after[after[j]]], :2]
         strokes += [(path[1:-1], "0.15", width + 1.6), (path, fill[i], width)]
     paths, shades, widths = zip(*strokes, strict=True)
-    ax.add_collection(LineCollection(paths, colors=shades, linewidths=widths, capstyle="butt"))
+    tubes = LineCollection(paths, colors=shades, linewidths=widths, capstyle="butt", clip_on=False)
+    ax.add_collection(tubes)
     if beads:
-        ax.scatter(*xyz[_visible(points, xyz), :2].T, s=0.2 * width**2, c="0.15", lw=0, zorder=3)
+        x, y, _ = xyz[_visible(points, xyz)].T
+        ax.scatter(x, y, s=0.2 * width**2, c="0.15", lw=0, zorder=3)
     for chain in frame.slices if arrows else ():
         tip = chain.start + np.argmax(np.linalg.norm(xyz[chain, :2] - xyz[:, :2].mean(0), axis=1))
         dx, dy, _ = xyz[frame.successor[tip]] - xyz[tip]
-        marker = (3, 0, np.degrees(np.arctan2(dy, dx)) - 90)
-        ax.plot(*xyz[tip, :2], marker=marker, ms=3.2 * width, mfc=paint[tip], mec="0.15", zorder=4)
-    ax.margins(0.08)
+        marker = MarkerStyle(_DART).rotated(rad=np.arctan2(dy, dx))
+        ax.plot(
+            *xyz[tip, :2], marker=marker, ms=4 * width, mfc=paint[tip], mec="0.15", clip_on=False
+        )
+    ax.margins(0.1)
     ax.set_aspect("equal", adjustable="datalim")
     ax.set_axis_off()
     return ax
+
+
+def _predecessor(successor: np.ndarray) -> np.ndarray:
+    before = np.arange(len(successor))
+    bonded = np.flatnonzero(successor != before)
+    before[successor[bonded]] = bonded
+    return before
+
+
+def _bulge(xyz: np.ndarray, successor: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """How far a Catmull-Rom spline departs from each bond, at these shares of the way along it."""
+    bend = (xyz[successor] - 2 * xyz + xyz[_predecessor(successor)])[:, None]
+    return -share * (1 - share) * ((1 - share) * bend + share * bend[successor]) / 2
 
 
 def _visible(points: np.ndarray, xyz: np.ndarray) -> np.ndarray:
@@ -108,4 +131,4 @@ def gallery(shapes: Mapping[str, Curves], columns: int = 3, **options: Any) -> N
     for ax in axes.flat:
         ax.set_axis_off()
     for ax, (name, shape) in zip(axes.flat, shapes.items(), strict=False):
-        draw(shape, ax, **options).set_title(label(name), fontsize="large")
+        draw(shape, ax, **options).set_title(label(name), fontsize="large", pad=10)

@@ -61,3 +61,14 @@ def histograms(
         ax.stairs(shares, edges, baseline=None, color=colour(name), lw=1.3, label=label(name))
     ax.set_ylabel("share of samples")
     return ax
+
+
+def over_seeds(table: Any, x: str, y: str, hue: str, ax: Axes, **options: Any) -> Axes:
+    """A line per `hue` through the mean of a table's rows, with bars of one standard deviation."""
+    import seaborn as sns
+
+    style = {"marker": "o", "markersize": 4, "markeredgewidth": 0, "err_style": "bars"} | options
+    sns.lineplot(table, x=x, y=y, hue=hue, errorbar="sd", ax=ax, **style)
+    if legend := ax.get_legend():
+        legend.set_title("")
+    return ax

@@ -55,7 +55,7 @@ class Batch:
         self.v[:] = rng.normal(0, np.sqrt(physics.temperature), self.v.shape)
         self.state = aligned(4).view(np.uint32)
         self.state[:] = rng.integers(1, 2**32, self.state.shape)
-        self.longest = aligned(1)
+        self.longest, self.drift = aligned(1), aligned(3)
 
     def advance(self, steps: int, *, harmonic: bool = False, max_move: float = np.inf) -> None:
         """Take `steps` steps, in each of which no coordinate changes by more than `max_move`."""
@@ -65,12 +65,15 @@ class Batch:
             *(int(steps), harmonic, max_move),
         )
         with np.errstate(all="ignore"):  # a burst run may overflow, and is thrown away later
-            self.x -= self.x.mean(axis=0)  # float32 is finest near the origin
+            centre = self.x.mean(axis=0)
+            self.x -= centre  # float32 is finest near the origin
+            self.drift += centre
 
     @property
     def xyz(self) -> np.ndarray:
-        """The positions, (runs, beads, 3)."""
-        return self.x.transpose(2, 0, 1)[: self.runs].copy()
+        """The positions, (runs, beads, 3), of runs that began centred on the origin."""
+        with np.errstate(all="ignore"):
+            return (self.x + self.drift).transpose(2, 0, 1)[: self.runs].copy()
 
     @property
     def intact(self) -> np.ndarray:

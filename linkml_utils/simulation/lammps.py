@@ -86,8 +86,9 @@ def run_lammps(
             if not any(message in str(error) for message in _BURST_MESSAGES):
                 raise
         else:
-            if intact := "FENE bond too long" not in log:
+            # LAMMPS stops printing warnings after a hundred, which could hide a burst.
+            if intact := "FENE bond too long" not in log and "Too many warnings" not in log:
                 frames = read(Path(folder, "run.lammpstrj"), closed=False).xyz
-                xyz[0] = frames - frames.mean(axis=1, keepdims=True)
+                xyz[0] = frames - start.xyz.mean(axis=1)
     report(schedule.steps)
     return xyz, np.full((1, schedule.frames), intact)

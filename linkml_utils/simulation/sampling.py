@@ -52,7 +52,8 @@ def simulate(
     """Thermal conformations of a bead-spring polymer, in Lennard-Jones units, as float32.
 
     A sample whose rings changed topology, or whose run burst a bond, is replaced by one from a new
-    run and counted in `.replaced`. Open chains may untie. Frames come run by run, in time order.
+    run and counted in `.replaced`. Open chains may untie. Frames come run by run, in time order,
+    and each run begins centred on the origin.
 
     Args:
         source: A name such as "3_1", "m5^2_1" or "3_1#4_1", or coordinates at any scale, of which
@@ -156,8 +157,8 @@ def _schedule(
     every: int | None,
     frames: int,
 ) -> Schedule:
-    # Two autocorrelation times: a knot or link takes half an unknot's, and an open chain four.
-    knotted = polymer.identity and polymer.identity.crossings
+    # Two autocorrelation times: a knot's is half an unknot's or a link's, an open chain's four.
+    knotted = len(polymer.sizes) == 1 and polymer.identity and polymer.identity.crossings
     times = 8 if not all(polymer.shape.rings) else 1 if knotted else 2
     spacing = times * relaxation_steps(max(polymer.sizes), physics)
     relied_on = (warmup is None and not paper) or (every is None and frames > 1)

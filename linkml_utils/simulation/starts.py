@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linkml_utils.conformations import Conformations, Curves, as_conformations
-from linkml_utils.shapes import closed_braid, contour_lengths, random_rotations, resample
+from linkml_utils.shapes import closed_braid, contour_lengths, renumbered, resample, rotated
 from linkml_utils.simulation.dynamics import Batch
 from linkml_utils.simulation.inflation import inflate
 from linkml_utils.simulation.lanes import LANES
@@ -135,6 +135,14 @@ def _fit(
         curves = resample(curves, np.maximum(fewer, sizes).tolist())
 
 
+def _gathered(curves: Conformations) -> Conformations:
+    """Close up the empty slabs that open between the parts of a split link as they fly apart."""
+    order = np.argsort(curves.xyz, axis=1)
+    ranked = np.take_along_axis(curves.xyz, order, axis=1)
+    ranked[:, 1:] -= np.maximum(np.diff(ranked, axis=1) - 2, 0).cumsum(axis=1)
+    return replace(curves, xyz=np.take_along_axis(ranked, np.argsort(order, axis=1), axis=1))
+
+
 def _loosened(polymer: Polymer, room: int, rng: np.random.Generator) -> Conformations | None:
     """16 shapes that have each wandered away from a shared one, as flexible chains with slack."""
     shape = polymer.shape if polymer.name is None else closed_braid(polymer.name, rng)
@@ -142,12 +150,7 @@ def _loosened(polymer: Polymer, room: int, rng: np.random.Generator) -> Conforma
     roomy = (room * (10 + 10 * max(crossings, 3) // len(shape.sizes)),) * len(shape.sizes)
     if (curves := _fit(shape[[0] * LANES], roomy, _WARM, rng)) is None:
         return None
-    curves = _relax(curves, _LOOSE, _LOOSE_STEPS, rng)
-    rolled = [
-        np.stack([np.roll(ring, rng.integers(len(ring)), axis=0) for ring in component])
-        for component in curves.components
-    ]
-    return replace(curves, xyz=np.concatenate(rolled, axis=1) @ random_rotations(LANES, rng))
+    return rotated(renumbered(_gathered(_relax(curves, _LOOSE, _LOOSE_STEPS, rng)), rng), rng)
 
 
 def make_starts(polymer: Polymer, rng: np.random.Generator | None) -> Conformations:
