@@ -13,10 +13,10 @@ def beads_of(xyz, start, length):
 
 def qualifying(xyz, closed, length):
     """The definition, with no sieve: the starts from which an arc of this length qualifies."""
-    whole = lu.identify(xyz, closed=closed)[0].name
+    hands = {found.name for found in lu.identify([xyz, -xyz], closed=closed)}
     starts = np.arange(len(xyz) if closed else len(xyz) - length + 1)
     arcs = lu.identify(beads_of(xyz, starts, length), closed=False)
-    starts = starts[[arc.name == whole for arc in arcs]]
+    starts = starts[[arc.name in hands for arc in arcs]]
     if closed:
         rests = lu.identify(beads_of(xyz, starts + length - 1, len(xyz) - length + 2), closed=False)
         starts = starts[[rest.name == "0_1" for rest in rests]]
@@ -107,18 +107,21 @@ def test_what_cannot_be_searched_is_not_called_unknotted():
         lu.locate(np.zeros((100_001, 3)), closed=True)
 
 
-def test_kymoknots_rings(real):
+@pytest.mark.parametrize(("search", "file"), [("bottom-up", "REF_BU"), ("top-down", "REF_TD")])
+def test_kymoknots_rings(real, search, file):
     rings = lu.read(real / "KymoKnot/structures_P05L_first_10.dat")
-    lines = (real / "KymoKnot/REF_BU__structures_P05L_first_10.dat").read_text().splitlines()[3:]
-    others = []
-    for xyz, arc, line in zip(rings.xyz, lu.locate(rings), lines, strict=True):
-        frame, name, _, _, start, end, bonds = line.split()
+    lines = (real / f"KymoKnot/{file}__structures_P05L_first_10.dat").read_text().splitlines()[3:]
+    for arc, line in zip(lu.locate(rings, search=search), lines, strict=True):
+        _, name, _, _, start, end, _ = line.split()
         if name == "UN":
             assert arc is None
-            continue
-        assert arc.name.removeprefix("m") == name
-        if max(abs(arc.start - int(start)), abs(arc.end - int(end))) > 3:
-            theirs = lu.identify(beads_of(xyz, int(start), int(bonds) + 1), closed=False)[0]
-            others.append((int(frame), arc.name, theirs.name, arc.start, arc.end))
-    # KymoKnot's arc there is a trefoil of the wrong hand. Ours is the one it finds top-down.
-    assert others == [(4, "3_1", "m3_1", 240, 134)]
+        else:
+            assert arc.name.removeprefix("m") == name
+            assert max(abs(arc.start - int(start)), abs(arc.end - int(end))) <= 3
+
+
+def test_an_arc_of_the_other_hand_can_be_rejected(real):
+    ring = lu.read(real / "KymoKnot/structures_P05L_first_10.dat")[4]
+    arcs = [lu.locate(ring, same_hand=same)[0] for same in (False, True)]
+    hands = [lu.identify(ring.xyz[0, arc.beads], closed=False)[0].name for arc in arcs]
+    assert hands == ["m3_1", "3_1"] and arcs[0].length < arcs[1].length

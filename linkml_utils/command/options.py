@@ -89,6 +89,7 @@ def parser() -> ArgumentParser:
         metavar="N",
         help="beads between the ends tried first; 1 tries every arc (default up to 500 beads)",
     )
+    add("--same-hand", action="store_true", help="reject arcs that close into the mirror image")
     command("writhe", "compute writhes and linking numbers", _files)
     command("simulate", "sample thermal conformations of a knot or link", _simulation)
 

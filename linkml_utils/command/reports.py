@@ -101,7 +101,7 @@ def _names(curves: Conformations, options: Namespace) -> Iterator[Record]:
 
 def _arcs(curves: Conformations, options: Namespace) -> Iterator[Record]:
     def fields(chain: Conformations) -> list[Record]:
-        chosen = {key: getattr(options, key) for key in ("search", "stride", "cores")}
+        chosen = {key: getattr(options, key) for key in ("search", "stride", "same_hand", "cores")}
         unknot = Arc(name="0_1", exhaustive=True)
         return [_fields(arc or unknot) for arc in locate(chain, progress=False, **chosen)]
 

@@ -1,7 +1,7 @@
 """Where along a chain its knot lies, by the definition of KymoKnot (Tubiana et al., 2018).
 
-An arc qualifies if, closed with least interference, it is the same knot as the whole chain, and
-the rest of a ring, closed likewise, is unknotted.
+An arc qualifies if, closed with least interference, it is the same knot as the whole chain, in
+either hand, and the rest of a ring, closed likewise, is unknotted.
 """
 
 from collections.abc import Iterable
@@ -53,6 +53,7 @@ def locate(
     closed: bool | None = None,
     search: Literal["bottom-up", "top-down"] = "bottom-up",
     stride: int | None = None,
+    same_hand: bool = False,
     cores: int | None = None,
     progress: bool = True,
 ) -> list[Any]:
@@ -66,6 +67,8 @@ def locate(
             that can be reached by trimming the chain, with every step on the way qualifying.
         stride: Beads between the ends that are tried first; the best arc is then refined to
             single beads. 1 tries every arc, and is the default up to 500 beads.
+        same_hand: Reject an arc that closes into the knot's mirror image. KymoKnot's definition
+            accepts it, as its polynomial cannot tell the two apart.
         cores: By default, all.
         progress: Whether long work shows a bar.
     """
@@ -79,7 +82,7 @@ def locate(
 
     def work(batch: Conformations) -> list[Any]:
         arcs = [
-            [_locate(chain, beads.start, search, stride) for chain in batch.select(k)]
+            [_locate(chain, beads.start, search, stride, same_hand) for chain in batch.select(k)]
             for k, beads in enumerate(batch.slices)
         ]
         return arcs[0] if len(arcs) == 1 else list(zip(*arcs, strict=True))
@@ -87,13 +90,16 @@ def locate(
     return answers(work, curves, _BATCH_BEADS, "locate", cores, progress)
 
 
-def _locate(chain: Conformations, offset: int, search: str, stride: int | None) -> Arc | None:
+def _locate(
+    chain: Conformations, offset: int, search: str, stride: int | None, same_hand: bool
+) -> Arc | None:
     knot = identify(chain)[0]
     if knot.name == "0_1":
         return None
     if knot.error or knot.fingerprint is None or "0_1" in knot.candidates:
         return Arc(error=knot.error or "the chain is too tangled to tell which arcs hold its knot")
-    arcs = _Arcs(chain, knot)
+    hands = [knot] if same_hand else [knot, *identify(chain.mirror())]
+    arcs = _Arcs(chain, knot, hands)
     stride = stride or (1 if arcs.size <= EXHAUSTIVE_BEADS else arcs.size // _GRID)
     start, length = arcs.bottom_up(stride) if search == "bottom-up" else arcs.top_down(stride)
     beads = (start + np.arange(length)) % arcs.size
@@ -103,10 +109,10 @@ def _locate(chain: Conformations, offset: int, search: str, stride: int | None) 
 
 
 class _Arcs:
-    """The arcs of one frame of one chain, whose knot is known."""
+    """The arcs of one frame of one chain, whose knot is known, and what an arc may close into."""
 
-    def __init__(self, chain: Conformations, knot: Identity) -> None:
-        self.chain, self.knot = chain, knot
+    def __init__(self, chain: Conformations, knot: Identity, hands: list[Identity]) -> None:
+        self.chain, self.knot, self.hands = chain, knot, hands
         self.xyz, self.size, self.ring = chain.xyz[0], chain.sizes[0], bool(chain.closed)
 
     def _identities(self, starts: np.ndarray, length: int) -> list[Identity]:
@@ -116,7 +122,8 @@ class _Arcs:
     def qualifying(self, starts: Iterable[int], length: int) -> list[int]:
         """Those starts from which the arc of this length qualifies."""
         found = np.fromiter(starts, int)
-        found = found[[self.knot.matches(arc) for arc in self._identities(found, length)]]
+        arcs = self._identities(found, length)
+        found = found[[any(hand.matches(arc) for hand in self.hands) for arc in arcs]]
         if self.ring and len(found):  # the rest shares both its end beads with the arc
             rests = self._identities(found + length - 1, self.size - length + 2)
             found = found[[rest.name == "0_1" for rest in rests]]
