@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import binomtest
 from torch import nn
 
 import linkml_utils as lu
-from linkml_utils.learning import Samples, score
+from linkml_utils.learning import Samples, pooled, score
 from linkml_utils.learning.training import fit
 
 
@@ -22,6 +23,20 @@ def test_a_split_parts_no_run_and_keeps_every_class(runs, sizes):
     parts = samples(runs, 4).split((90, 7.5, 2.5))
     assert [np.bincount(part.label).tolist() for part in parts] == [[4 * n] * 2 for n in sizes]
     assert sorted(run for part in parts for run in set(part.run)) == list(range(2 * runs))
+
+
+def test_a_run_that_changes_class_stays_in_one_part():
+    curves = samples(10, 4, "a").curves
+    parts = Samples.named(curves, ["3_1", "3_1", "0_1", "0_1"] * 10).split((50, 50))
+    assert not set(parts[0].run) & set(parts[1].run)
+    assert [np.bincount(part.label).tolist() for part in parts] == [[10, 10], [10, 10]]
+
+
+def test_pooling_equals_one_score_on_everything():
+    test = samples(50, 1)
+    predicted = test.label ^ (np.arange(100) % 7 == 0)
+    parts = [score(predicted[k::3], test[k::3]) for k in range(3)]
+    assert pooled(pd.DataFrame(parts))[:5] == pytest.approx(score(predicted, test)[:5])
 
 
 def test_frames_without_runs_cannot_be_labelled():

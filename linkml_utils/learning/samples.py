@@ -27,18 +27,21 @@ class Samples:
 
     @classmethod
     def of(cls, classes: Mapping[str, Conformations]) -> "Samples":
-        """From each class's conformations, which must say what run each frame came from."""
+        """From each class's conformations, simulated apart from the other classes'."""
         runs, first = [], 0
-        for name, curves in classes.items():
-            if curves.run is None:
-                raise ValueError(
-                    f"the frames of {name} do not say which run they came from, so they cannot be "
-                    "split safely: give them run= numbers, one for each independent simulation"
-                )
-            runs.append(first + np.unique(curves.run, return_inverse=True)[1])
+        for curves in classes.values():
+            runs.append(first + _runs(curves))
             first = runs[-1].max() + 1
         label = np.repeat(np.arange(len(classes)), [len(curves) for curves in classes.values()])
         return cls(concatenate(list(classes.values())), label, np.concatenate(runs), tuple(classes))
+
+    @classmethod
+    def named(cls, curves: Conformations, names: Sequence[str]) -> "Samples":
+        """From frames and a name for each. A run may change its class as it goes."""
+        if len(names) != len(curves):
+            raise ValueError(f"there are {len(names)} names for {len(curves)} frames")
+        classes, label = np.unique(names, return_inverse=True)
+        return cls(curves, label, _runs(curves), tuple(classes.tolist()))
 
     def __len__(self) -> int:
         return len(self.label)
@@ -62,12 +65,17 @@ class Samples:
         return replace(chosen, label=label, names=names)
 
     def split(self, shares: Sequence[float], seed: int = 0) -> list["Samples"]:
-        """Deal out each class's runs in these proportions, never parting the frames of a run."""
+        """Deal out each class's runs in these proportions, never parting the frames of a run.
+
+        A run that changes its class counts under its first.
+        """
         rng = np.random.default_rng(seed)
         dealt: list[list[int]] = [[] for _ in shares]
-        for label, name in enumerate(self.names):
-            runs = rng.permutation(np.unique(self.run[self.label == label]))
+        every, first = np.unique(self.run, return_index=True)
+        for label in np.unique(self.label[first]):
+            runs = rng.permutation(every[self.label[first] == label])
             if len(runs) < len(shares):
+                name = self.names[label]
                 raise ValueError(f"{name} has {len(runs)} runs, too few for {len(shares)} parts")
             counts = np.maximum(1, np.rint(len(runs) * np.divide(shares, sum(shares)))).astype(int)
             while excess := counts.sum() - len(runs):
@@ -91,3 +99,13 @@ class Samples:
             ]
             kept += [rng.permutation(group)[: min(map(len, groups))] for group in groups]
         return self[np.sort(np.concatenate(kept))]
+
+
+def _runs(curves: Conformations) -> np.ndarray:
+    """Each frame's run, numbered from 0."""
+    if curves.run is None or not len(curves):
+        raise ValueError(
+            "a class has no frames that say which run they came from, so it cannot be split "
+            "safely: give the frames run= numbers, one for each independent simulation"
+        )
+    return np.unique(curves.run, return_inverse=True)[1]

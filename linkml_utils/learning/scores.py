@@ -67,12 +67,13 @@ def pooled(rows: Any) -> Score:
     return Score(float(share), *wilson(share, runs), frames, runs, float(baseline))
 
 
-def score_table(scores: Mapping[Any, Score]) -> Any:
+def score_table(scores: Mapping[Any, Score], digits: int = 3) -> Any:
     """A pandas table with one row for each score."""
     import pandas as pd
 
+    show = f"{{:.{digits}f}}".format
     rows = [
-        (f"{s.accuracy:.3f}", f"{s.low:.3f} to {s.high:.3f}", s.frames, s.runs, f"{s.baseline:.3f}")
+        (show(s.accuracy), f"{show(s.low)} to {show(s.high)}", s.frames, s.runs, show(s.baseline))
         for s in scores.values()
     ]
     columns = ["accuracy", "95% interval", "test frames", "test runs", "baseline"]

@@ -14,7 +14,7 @@ from linkml_utils.papers import LINKS
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F", "#F0E442")
 COMPONENTS = ("#2A9D8F", "#E9B44C", "#9C6BB3", "#A0A0A0", "#6F9FD8")  # unlike writhe's red and blue
 _OF_LINK = dict(zip(LINKS, (COLOURS[k] for k in (6, 1, 2, 0, 3, 4)), strict=True))
-_OF_LINK["m5^2_1"] = COLOURS[5]
+_OF_LINK["m5^2_1"] = "#882255"
 
 
 def use_style() -> None:

@@ -17,9 +17,9 @@ MAX_BEADS = 100_000
 
 _WARM = Physics(temperature=1.0, stiffness=5.0, friction=0.5)
 _COLD = Physics(temperature=0.001, stiffness=20.0, friction=0.5)  # smooth shapes, and no chaos
-# These let a Whitehead link's components swap roles soonest, within about 8,000 steps.
+# These let a Whitehead link's components swap roles soonest, about every 10,000 steps.
 _LOOSE = Physics(temperature=1.0, stiffness=3.0, friction=0.005)
-_LOOSE_STEPS = 48_000
+_LOOSE_STEPS = 72_000
 _MAX_MOVE = 0.04  # per step, so that the overlaps left by resampling cannot throw beads about
 _SHRINK = 0.02  # the share of beads removed at a time
 _TAUT = 1.03 * BOND  # a chain whose mean bond stays longer than this is too short for its knot
