@@ -43,10 +43,14 @@ class Conformations:
 
     def __post_init__(self) -> None:
         xyz = _frames(self.xyz)
+        if np.ndim(self.sizes) != 1 or any(size != int(size) for size in self.sizes):
+            raise ValueError(f"sizes must list each component's beads, not be {self.sizes!r}")
         sizes = tuple(int(size) for size in self.sizes) or (xyz.shape[1],)
         if sum(sizes) != xyz.shape[1]:
             raise ValueError(f"sizes {sizes} add up to {sum(sizes)}, not to {xyz.shape[1]} beads")
-        flags = tuple(bool(flag) for flag in np.atleast_1d(self.closed))
+        if (closed := np.atleast_1d(self.closed)).dtype.kind not in "biu":
+            raise ValueError(f"closed must be True or False, not {self.closed!r}")
+        flags = tuple(bool(flag) for flag in closed)
         if len(flags) not in (1, len(sizes)):
             raise ValueError(f"closed has {len(flags)} flags for {len(sizes)} components")
         object.__setattr__(self, "xyz", xyz)
@@ -66,6 +70,8 @@ class Conformations:
     def __getitem__(self, frames: Any) -> "Conformations":
         if isinstance(frames, int | np.integer):
             frames = [frames]
+        elif isinstance(frames, tuple) and len(frames) > 1:
+            raise IndexError("conformations are indexed by frame alone: for beads, index .xyz")
         return replace(
             self,
             xyz=self.xyz[frames],
@@ -113,6 +119,8 @@ class Conformations:
     def select(self, *components: int) -> "Conformations":
         """Only these components, in this order."""
         slices, rings = self.slices, self.rings
+        if not components or any(k not in range(-len(rings), len(rings)) for k in components):
+            raise IndexError(f"choose components from 0 to {len(rings) - 1}, not {components}")
         return replace(
             self,
             xyz=np.concatenate([self.xyz[:, slices[k]] for k in components], axis=1),
@@ -164,6 +172,8 @@ def as_conformations(curves: Curves, closed: bool | None = None) -> Conformation
     """Accept conformations or a bare array, which is a ring unless `closed` says otherwise."""
     if isinstance(curves, Conformations):
         return curves if closed is None else replace(curves, closed=closed, guessed=False)
+    if isinstance(curves, list | tuple) and any(isinstance(c, Conformations) for c in curves):
+        raise TypeError("this is a list of conformations: join them with concatenate()")
     result = Conformations(np.asarray(curves), closed=closed is None or closed)
     if closed is None and not (meet := ends_meet(result.xyz)).all():
         raise ValueError(
@@ -173,8 +183,17 @@ def as_conformations(curves: Curves, closed: bool | None = None) -> Conformation
     return result
 
 
+def one_frame(curves: Curves, frame: int, closed: bool | None = None) -> Conformations:
+    """The first (0) or last (-1) frame, for work that needs just one."""
+    if not len(curves := as_conformations(curves, closed)):
+        raise ValueError("these conformations have no frames")
+    return curves[frame]
+
+
 def concatenate(parts: Sequence[Conformations]) -> Conformations:
     """Join frames of the same polymer end to end. Runs and starts keep their numbers."""
+    if not len(parts):
+        raise ValueError("there are no conformations to join")
     first = parts[0]
     if any((part.sizes, part.closed) != (first.sizes, first.closed) for part in parts):
         raise ValueError("only conformations with the same sizes and closure can be joined")

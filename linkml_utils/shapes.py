@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkml_utils.conformations import Conformations
+from linkml_utils.conformations import Conformations, Curves, as_conformations
 from linkml_utils.topology.table import Braid, braid
 
+_MAX_STRANDS = 200  # the outer ones are the longest, so the beads grow with the square of this
 _SPACING = 1.6  # between neighbouring strands, in bead diameters
 _LETTER = 2.6  # length along the innermost strand that one crossing takes
 
@@ -19,6 +20,11 @@ def closed_braid(name: str, rng: np.random.Generator | None = None) -> Conformat
     Given `rng`, the braid is a random one of the same link, with the components in the same order.
     """
     plait = braid(name)
+    if plait.strands > _MAX_STRANDS:
+        raise ValueError(
+            f"this name needs a braid of {plait.strands} strands, and the most is {_MAX_STRANDS}: "
+            "build the shape yourself and pass its coordinates"
+        )
     owners = _owners(plait)
     if rng is not None:
         plait, owners = _scrambled(plait, owners, rng)
@@ -85,22 +91,36 @@ def contour_lengths(curves: Conformations) -> np.ndarray:
     return np.add.reduceat(lengths, [beads.start for beads in curves.slices], axis=1)
 
 
-def resample(curves: Conformations, sizes: Sequence[int]) -> Conformations:
+def bead_counts(beads: int | Sequence[int], chains: int) -> tuple[int, ...]:
+    """A count for each chain, from one for all or one for each."""
+    counts = np.asarray(beads)
+    if counts.dtype.kind not in "iu" or counts.shape not in ((), (chains,)):
+        raise ValueError(
+            f"beads must be a whole number, or one for each chain ({chains} here), not {beads!r}"
+        )
+    return tuple(np.broadcast_to(counts, chains).tolist())
+
+
+def resample(
+    curves: Curves, sizes: int | Sequence[int], *, closed: bool | None = None
+) -> Conformations:
     """The same curves through `sizes` beads, evenly spaced along each component.
 
     This cuts corners, so a large reduction can change the topology.
     """
-    chains = []
+    curves = as_conformations(curves, closed)
+    sizes, chains = bead_counts(sizes, len(curves.sizes)), []
     for chain, ring, size in zip(curves.components, curves.rings, sizes, strict=True):
         path = np.concatenate([chain, chain[:, :1]], axis=1) if ring else chain
         steps = np.linalg.norm(np.diff(path, axis=1), axis=-1)
         wanted, index = np.linspace(0, 1, size, endpoint=not ring), np.arange(path.shape[1])
         walked = np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
         places = np.array([np.interp(wanted * row[-1], row, index) for row in walked])
+        places = places.reshape(len(path), size)  # also where there are no frames
         before = np.minimum(places.astype(int), path.shape[1] - 2)
         frame, share = np.arange(len(path))[:, None], (places - before)[..., None]
         chains.append(path[frame, before] * (1 - share) + path[frame, before + 1] * share)
-    return replace(curves, xyz=np.concatenate(chains, axis=1), sizes=tuple(sizes))
+    return replace(curves, xyz=np.concatenate(chains, axis=1), sizes=sizes)
 
 
 def renumbered(rings: Conformations, rng: np.random.Generator) -> Conformations:

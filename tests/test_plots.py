@@ -38,3 +38,13 @@ def test_labels_typeset_names_and_leave_other_text_alone():
     for name in ("11n_34", "3_1#m3_1U0_1", "$\\frac$"):
         figure.text(0, 0, plots.label(name))
     figure.canvas.draw()
+
+
+def test_an_open_chain_is_drawn_from_a_bare_array():
+    rod = np.arange(10)[:, None] * np.ones(3)
+    assert plots.best_view(rod, closed=False).shape == (3, 3)
+    plots.gallery({"rod": rod, "point": 0 * rod}, closed=False, colours="red")
+    with pytest.raises(ValueError, match="one per component"):
+        plots.draw(rod, closed=False, colours=["red", "blue"])
+    with pytest.raises(ValueError, match=r"matrices\[0\]"):
+        plots.matrix(lu.writhe_matrix(rod, closed=False))

@@ -79,6 +79,8 @@ def stream(
     paths = [*([source] if isinstance(source, str | PathLike) else source), *more]
     if not paths:
         raise ValueError("there is no file to read")
+    if strays := [path for path in paths if not isinstance(path, str | PathLike)]:
+        raise TypeError(f"{strays[0]!r} is not a path: give options by name, as in beads=100")
     sizes = None
     if beads is not None:
         given = np.atleast_1d(beads)

@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from linkml_utils.conformations import Conformations
+from linkml_utils.conformations import Curves, as_conformations
 from linkml_utils.files.dataset import write_dataset
 from linkml_utils.files.frames import FilePath
 from linkml_utils.files.lammps_data import write_data
@@ -22,7 +22,11 @@ def format_of(path: FilePath) -> str:
 
 
 def save(
-    conformations: Conformations, path: FilePath, *, record: dict[str, Any] | None = None
+    conformations: Curves,
+    path: FilePath,
+    *,
+    closed: bool | None = None,
+    record: dict[str, Any] | None = None,
 ) -> None:
     """Write conformations to `path`, which appears, or is replaced, only once it is complete.
 
@@ -30,10 +34,12 @@ def save(
         path: Ends in `.npz` for a data set that keeps every field, `.data` for one frame as a
             LAMMPS data file, `.lammpstrj` for a LAMMPS dump or `.xyz` for extended XYZ.
             Missing folders are made.
+        closed: Whether a bare array holds rings or open chains.
         record: For a data set, anything that JSON can hold, such as the parameters, seed and
             cost. `read_record` gives it back.
     """
     path, suffix = Path(path), format_of(path)
+    conformations = as_conformations(conformations, closed)
     if suffix != ".npz":
         if record is not None:
             raise ValueError(f"{path}: only a .npz data set can hold a record")

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.markers import MarkerStyle
 
-from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.conformations import Conformations, Curves, one_frame
 from linkml_utils.plots.style import COMPONENTS, label
 from linkml_utils.shapes import random_rotations, resample
 
@@ -18,13 +18,13 @@ _PIECES = 700  # short pieces per picture: each is drawn at one depth
 _DART = np.array([(1, 0), (-0.9, 0.65), (-0.5, 0), (-0.9, -0.65), (1, 0)])
 
 
-def best_view(curves: Curves) -> np.ndarray:
+def best_view(curves: Curves, *, closed: bool | None = None) -> np.ndarray:
     """The rotation, (3, 3), after which the first frame hides least of itself from +z."""
     from scipy.spatial.distance import pdist
 
-    frame = as_conformations(curves)[0]
-    points = resample(frame, [max(3, 160 // len(frame.sizes))] * len(frame.sizes)).xyz[0]
-    points = (points - points.mean(axis=0)) / points.std(axis=0).max()
+    frame = one_frame(curves, 0, closed)
+    points = resample(frame, max(3, 160 // len(frame.sizes))).xyz[0]
+    points = (points - points.mean(axis=0)) / (points.std(axis=0).max() or 1)
     views = random_rotations(400, np.random.default_rng(0))
     overlap = [np.exp(-pdist(points @ view[:2].T, "sqeuclidean") / 0.03).sum() for view in views]
     view = views[np.argmin(overlap)]
@@ -36,6 +36,7 @@ def draw(
     curves: Curves,
     ax: Axes | None = None,
     *,
+    closed: bool | None = None,
     colours: Sequence[Any] | np.ndarray | None = None,
     view: np.ndarray | None = None,
     width: float = 5,
@@ -46,21 +47,24 @@ def draw(
     """Draw the first frame.
 
     Args:
-        colours: One for each component or for each bead.
+        closed: Whether a bare array is a ring or an open chain.
+        colours: One for all, for each component or for each bead.
         view: A rotation to apply before looking down from +z; by default `best_view`.
         width: Of the tube, in points.
         beads: Mark each bead.
         arrows: Mark each component's direction.
         smooth: Join the beads by a spline instead of straight bonds.
     """
-    frame = as_conformations(curves)[0]
+    frame = one_frame(curves, 0, closed)
     ax = ax or plt.subplots(figsize=(3.2, 3.2))[1]
     xyz = frame.xyz[0] @ (best_view(frame) if view is None else view).T
     if colours is None:
         colours = [COMPONENTS[k % len(COMPONENTS)] for k in range(len(frame.sizes))]
-    paint = to_rgba_array(list(colours))
-    if len(paint) == len(frame.sizes):
-        paint = np.repeat(paint, frame.sizes, axis=0)
+    paint = to_rgba_array(colours if isinstance(colours, str) else list(colours))
+    if len(paint) not in (1, len(frame.sizes), len(xyz)):
+        raise ValueError(f"give one colour, or one per component or bead, not {len(paint)}")
+    if len(paint) < len(xyz):
+        paint = np.repeat(paint, frame.sizes if len(paint) > 1 else len(xyz), axis=0)
 
     cuts = -(-_PIECES // len(xyz))
     share = np.arange(cuts)[:, None] / cuts

@@ -25,6 +25,8 @@ def matrix(
         limit: The value at which the colours saturate; by default the largest magnitude.
         colourbar: The colour bar's label, or None for no bar.
     """
+    if np.ndim(values) != 2:
+        raise ValueError(f"draw one matrix, such as matrices[0], not an array {np.shape(values)}")
     ax = ax or plt.subplots(figsize=(4.2, 3.4))[1]
     limit = limit or float(np.abs(values).max()) or 1.0
     image = ax.imshow(values, cmap="RdBu_r", vmin=-limit, vmax=limit)

@@ -18,6 +18,8 @@ from linkml_utils.topology.polynomial import MODULUS
 PATH = Path(__file__).with_name("table.csv.gz")
 KNOT_CROSSINGS, LINK_CROSSINGS = 13, 10  # the table is complete this far
 
+# A hyphen is dropped only between letters, since elsewhere "-3_1" means a left-handed trefoil.
+_IGNORED = r"\s|(?<=[a-z])[\-–](?=[a-z])|(?<=\s)(knot|link|rings)\s*$"
 _COMMON = {
     "unknot": "0_1",
     "trefoil": "3_1",
@@ -157,11 +159,13 @@ def spell(parts: Iterable[Iterable[Prime]]) -> str:
 
 def _parse(name: str) -> list[list[tuple[Prime, Braid]]]:
     """The split parts of a name, each a list of summands."""
+    if not isinstance(name, str):
+        raise TypeError(f'a name is text in quotes, such as "3_1", not {name!r}')
     parts = []
     for part in re.split(r"(?<=[\d}])\s*U\s*|\s+U\s+", name.strip()):
         summands = []
         for term in part.split("#"):
-            text = re.sub(r"[\s\-–]|(?<=\s)(knot|link|rings)$", "", term.lower())
+            text = re.sub(_IGNORED, "", term.lower())
             mirror = text.startswith("m")
             base, _, direction = text.removeprefix("m").removesuffix("}").partition("{")
             for word in _COMMON.get(base, base).split("#"):
@@ -178,7 +182,8 @@ def _summand(word: str, mirror: bool, direction: str, term: str) -> tuple[Prime,
     if word not in _by_name():
         raise ValueError(
             f"{term!r} names no knot of up to {KNOT_CROSSINGS} crossings and no link of up to "
-            f"{LINK_CROSSINGS}. Names look like 3_1, m5_2, 11n_34, 3_1#4_1, 5^2_1 or L4a1{{1}}"
+            f"{LINK_CROSSINGS}. Names look like 3_1, m3_1 (its mirror image), 11n_34, 3_1#4_1, "
+            "3_1U0_1, 5^2_1 or L4a1{1}"
         )
     prime = Prime(_by_name()[word])
     braids = json.loads(prime.row.braids)
