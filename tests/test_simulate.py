@@ -1,6 +1,8 @@
 import subprocess
 import sys
+import threading
 from dataclasses import replace
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -172,3 +174,45 @@ def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, linkml_utils; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "regina", "gemmi", "seaborn", "matplotlib", "pandas"} & set(loaded)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_open_knot_lost_before_the_first_frame_is_reported():
+    knot = np.roll(lu.starting_shape("3_1", 40).xyz, 9, axis=1)
+    lu.simulate(knot, closed=False, samples=3, runs=1, warmup=0, every=50_000)
+    with pytest.warns(UserWarning, match="given as 3_1"):
+        lu.simulate(knot, closed=False, samples=4, warmup=100_000)
+
+
+def test_an_interrupt_stops_the_other_threads(monkeypatch):
+    begun, interrupted, stopped = (threading.Event() for _ in range(3))
+
+    def engine(starts, physics, schedule, rng, report):
+        if starts.run[0] == 0:
+            begun.wait(60)
+            raise KeyboardInterrupt
+        begun.set()
+        interrupted.wait(60)
+        with pytest.raises(KeyboardInterrupt):
+            report(1)
+        stopped.set()
+
+    monkeypatch.setitem(sampling._ENGINES, "numba", sampling._Engine(engine, 1))
+    with pytest.raises(KeyboardInterrupt):
+        lu.simulate("0_1", beads=10, samples=2, starts="one", cores=2)
+    interrupted.set()
+    assert stopped.wait(60)
+
+
+def test_progress_counts_the_making_of_starts(monkeypatch):
+    bar = MagicMock(total=0)
+    monkeypatch.setattr(sampling, "progress_bar", lambda *_: bar)
+    lu.simulate("0_1", beads=10, samples=20, warmup=0)
+    assert sum(call.args[0] for call in bar.update.call_args_list) == bar.total > 0
+
+
+def test_a_very_stiff_chain_is_told_to_use_the_smooth_start():
+    options = {"beads": 40, "samples": 16, "stiffness": 1000, "warmup": 2000}
+    with pytest.raises(RuntimeError, match='starts="one"'):
+        lu.simulate("3_1", **options)
+    assert names(lu.simulate("3_1", starts="one", **options)) == {"3_1"}

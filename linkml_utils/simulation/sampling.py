@@ -3,6 +3,7 @@
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -15,7 +16,7 @@ from linkml_utils.simulation.dynamics import run_numba
 from linkml_utils.simulation.lammps import executable, run_lammps
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import Physics, Schedule, relaxation_steps, safe_timestep
-from linkml_utils.simulation.starts import Polymer, describe, make_starts
+from linkml_utils.simulation.starts import LOOSE_STEPS, Polymer, describe, make_starts
 
 MAX_SAMPLE_BYTES = 8 * 2**30
 MAX_DEFAULT_SPACING = 100_000  # steps
@@ -52,8 +53,9 @@ def simulate(
     """Thermal conformations of a bead-spring polymer, in Lennard-Jones units, as float32.
 
     A sample whose rings changed topology, or whose run burst a bond, is replaced by one from a new
-    run and counted in `.replaced`. Open chains may untie. Frames come run by run, in time order,
-    and each run begins centred on the origin.
+    run and counted in `.replaced`. Open chains may untie, with a warning if that happens before
+    the first frame. Frames come run by run, in time order, and each run begins centred on the
+    origin.
 
     Args:
         source: A name such as "3_1", "m5^2_1" or "3_1#4_1", or coordinates at any scale, of which
@@ -112,18 +114,22 @@ def simulate(
     quotas = [(samples + run) // runs for run in reversed(range(runs))]
     kept: list[Conformations] = []
     done = replaced = 0
-    lock = threading.Lock()
+    lock, ended = threading.Lock(), threading.Event()
     pool = joblib.Parallel(core_count(cores), prefer="threads")
-    with progress_bar(0, polymer.name or "simulate", "step", progress) as bar, pool:
+    bar = progress_bar(0, polymer.name or "simulate", "step", progress)
+    with bar, pool, ExitStack() as cleanup:
+        cleanup.callback(ended.set)
 
         def report(steps: int) -> None:
+            if ended.is_set():  # an interrupt reaches only the main thread, so the others stop here
+                raise KeyboardInterrupt
             with lock:
                 bar.update(steps)
 
         while quotas:
             schedule = schedule._replace(frames=max(quotas))
-            bar.total += schedule.steps * len(quotas)
-            first = _first_frames(polymer, fixed, len(quotas), (seed, done), pool)
+            bar.total += (varied * LOOSE_STEPS + schedule.steps) * len(quotas)
+            first = _first_frames(polymer, fixed, len(quotas), (seed, done), pool, report)
             first = replace(first, run=done + np.arange(len(quotas)))
             run, width = _ENGINES[engine]
             parts = pool(
@@ -139,9 +145,11 @@ def simulate(
             if (replaced := replaced + sum(quotas)) > 4 * (samples + schedule.frames) + 20:
                 raise RuntimeError(
                     "most runs burst a bond or passed through themselves: lower the temperature "
-                    "or the time step, or use more beads"
+                    'or the time step, use more beads, or for a stiff chain pass starts="one"'
                 )
-    return replace(concatenate(kept), replaced=replaced)
+    curves = concatenate(kept)
+    polymer.warn_if_untied(curves[np.unique(np.asarray(curves.run), return_index=True)[1]])
+    return replace(curves, replaced=replaced)
 
 
 def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
@@ -181,7 +189,12 @@ def _rng(seed: int, run: int, purpose: int) -> np.random.Generator:
 
 
 def _first_frames(
-    polymer: Polymer, fixed: Conformations | None, runs: int, key: tuple[int, int], pool: Any
+    polymer: Polymer,
+    fixed: Conformations | None,
+    runs: int,
+    key: tuple[int, int],
+    pool: Any,
+    report: Callable[[int], None],
 ) -> Conformations:
     """A start for each run, numbered by the first run that uses it."""
     import joblib
@@ -189,13 +202,13 @@ def _first_frames(
     if fixed is not None:
         return replace(fixed[[0] * runs], start=np.zeros(runs, int))
     seed, done = key
-    firsts = range(done, done + runs, LANES)
-    batches = pool(joblib.delayed(make_starts)(polymer, _rng(seed, run, 0)) for run in firsts)
-    labelled = [
-        replace(batch, start=run + np.arange(len(batch)))[np.arange(LANES) % len(batch)]
-        for run, batch in zip(firsts, batches, strict=True)
-    ]
-    return concatenate(labelled)[:runs]
+
+    def labelled(run: int) -> Conformations:
+        batch = make_starts(polymer, _rng(seed, run, 0))
+        report(LOOSE_STEPS * min(LANES, done + runs - run))
+        return replace(batch, start=run + np.arange(len(batch)))[np.arange(LANES) % len(batch)]
+
+    return concatenate(pool(map(joblib.delayed(labelled), range(done, done + runs, LANES))))[:runs]
 
 
 def _checked(

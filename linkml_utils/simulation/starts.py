@@ -1,17 +1,25 @@
 """Starting shapes: a name or a curve turned into bead chains of the wanted lengths."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkml_utils.conformations import Conformations, Curves, as_conformations
-from linkml_utils.shapes import closed_braid, contour_lengths, renumbered, resample, rotated
+from linkml_utils.conformations import Conformations, Curves, one_frame
+from linkml_utils.shapes import (
+    bead_counts,
+    closed_braid,
+    contour_lengths,
+    renumbered,
+    resample,
+    rotated,
+)
 from linkml_utils.simulation.dynamics import Batch
 from linkml_utils.simulation.inflation import inflate
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import BOND, Physics
-from linkml_utils.topology.identity import Identity, identify_rings
+from linkml_utils.topology.identity import Identity, identify, identify_rings
 
 MAX_BEADS = 100_000
 
@@ -19,7 +27,7 @@ _WARM = Physics(temperature=1.0, stiffness=5.0, friction=0.5)
 _COLD = Physics(temperature=0.001, stiffness=20.0, friction=0.5)  # smooth shapes, and no chaos
 # These let a Whitehead link's components swap roles soonest, about every 10,000 steps.
 _LOOSE = Physics(temperature=1.0, stiffness=3.0, friction=0.005)
-_LOOSE_STEPS = 72_000
+LOOSE_STEPS = 72_000
 _MAX_MOVE = 0.04  # per step, so that the overlaps left by resampling cannot throw beads about
 _SHRINK = 0.02  # the share of beads removed at a time
 _TAUT = 1.03 * BOND  # a chain whose mean bond stays longer than this is too short for its knot
@@ -33,12 +41,25 @@ class Polymer:
     sizes: tuple[int, ...]
     shape: Conformations
     identity: Identity | None
+    open_knots: dict[int, Identity]  # the open chains that were given knotted, by component
 
     def holds(self, curves: Conformations) -> np.ndarray:
         """For each frame, whether its rings still have this topology."""
         if (wanted := self.identity) is None:
             return np.ones(len(curves), bool)
         return np.array([wanted.matches(found) for found in _ring_identities(curves)], bool)
+
+    def warn_if_untied(self, firsts: Conformations) -> None:
+        """Say so if an open chain has lost its knot before these first frames of its runs."""
+        for k, knot in self.open_knots.items():
+            found = identify(firsts.select(k), cores=1, progress=False)
+            if lost := sum(not knot.matches(each) for each in found):
+                warnings.warn(
+                    f"open chain {k} was given as {knot.name}, but in {lost} of {len(firsts)} "
+                    "runs it has another type by the first frame: only a ring keeps its knot",
+                    stacklevel=3,
+                )
+                return
 
 
 def _ring_identities(curves: Conformations) -> list[Identity]:
@@ -55,14 +76,11 @@ def describe(
     name = source if isinstance(source, str) else None
     if name is not None and closed is False:
         raise ValueError("a name gives rings; for an open chain, pass coordinates")
-    given = as_conformations(source, closed)[-1] if name is None else closed_braid(name)
+    given = one_frame(source, -1, closed) if name is None else closed_braid(name)
     shape = Conformations(given.xyz.astype(float), given.sizes, given.closed)
-    counts = np.asarray(beads if beads is not None else shape.sizes if name is None else 100)
-    if counts.dtype.kind not in "iu" or counts.shape not in ((), (len(shape.sizes),)):
-        raise ValueError(
-            f"beads must be a whole number, or one for each of {len(shape.sizes)} chains"
-        )
-    sizes = tuple(np.broadcast_to(counts, len(shape.sizes)).tolist())
+    if beads is None:
+        beads = shape.sizes if name is None else 100
+    sizes = bead_counts(beads, len(shape.sizes))
     if min(sizes) < 3 or sum(sizes) > MAX_BEADS:
         raise ValueError(f"a chain needs 3 beads, and all together take at most {MAX_BEADS:,}")
 
@@ -71,6 +89,9 @@ def describe(
         raise ValueError(f"these coordinates have no topology to keep: {identity.error}")
     if identity and not identity.matches(identity):
         raise ValueError("these rings are too tangled for a change of topology to be detected")
+    chains = enumerate(zip(shape.components, shape.rings, strict=True))
+    opened = {k: identify(xyz, closed=False)[0] for k, (xyz, ring) in chains if not ring}
+    open_knots = {k: found for k, found in opened.items() if found.certain and found.crossings}
     if name is None and not _is_bead_chain(shape, sizes):
         if not (lengths := contour_lengths(shape)[0]).all():
             raise ValueError("a chain has no length: all its beads lie at one point")
@@ -79,7 +100,7 @@ def describe(
             replace(shape, xyz=centred * (np.maximum(sizes, 10) * BOND / lengths).max())
         )
         shape = resample(thick, _fitting_sizes(thick))
-    return Polymer(name, sizes, shape, identity)
+    return Polymer(name, sizes, shape, identity, open_knots)
 
 
 def _is_bead_chain(curve: Conformations, sizes: tuple[int, ...]) -> bool:
@@ -150,7 +171,7 @@ def _loosened(polymer: Polymer, room: int, rng: np.random.Generator) -> Conforma
     roomy = (room * (10 + 10 * max(crossings, 3) // len(shape.sizes)),) * len(shape.sizes)
     if (curves := _fit(shape[[0] * LANES], roomy, _WARM, rng)) is None:
         return None
-    return rotated(renumbered(_gathered(_relax(curves, _LOOSE, _LOOSE_STEPS, rng)), rng), rng)
+    return rotated(renumbered(_gathered(_relax(curves, _LOOSE, LOOSE_STEPS, rng)), rng), rng)
 
 
 def make_starts(polymer: Polymer, rng: np.random.Generator | None) -> Conformations:
@@ -179,4 +200,6 @@ def starting_shape(
     source: str | Curves, beads: int | Sequence[int] | None = None, *, closed: bool | None = None
 ) -> Conformations:
     """The smooth shape that every run begins from under `simulate(..., starts="one")`."""
-    return make_starts(describe(source, beads, closed), None)
+    polymer = describe(source, beads, closed)
+    polymer.warn_if_untied(start := make_starts(polymer, None))
+    return start
