@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import numpy as np
@@ -135,6 +136,7 @@ def test_exit_status_for_frames(run):
         "identify knots.xyz --plot knots.xyz",
         "locate knots.xyz --stride 0",
         "simulate 3_1 -o out.txt",
+        "simulate 3_1 -o out.npz --temperature 0",
     ],
 )
 def test_bad_arguments(run, words):
@@ -183,3 +185,31 @@ def test_the_installed_command_stops_quietly_when_its_reader_does(tmp_path):
         assert json.loads(child.stdout.readline())["name"] == "0_1"
         child.stdout.close()
         assert (child.stderr.read(), child.wait()) == (b"", 141)
+
+
+def test_the_picture_shows_the_arc_that_was_asked_for(run, monkeypatch):
+    spy = Mock(wraps=lu.locate)
+    monkeypatch.setattr("linkml_utils.plots.overview.locate", spy)
+    run("locate", "knots.xyz", "--search", "top-down", "--same-hand", "--plot", "arc.svg")
+    assert spy.call_args.kwargs.items() >= {"search": "top-down", "same_hand": True}.items()
+
+
+def test_simulate_starts_from_a_stacked_table(run):
+    np.savetxt("stack.txt", np.concatenate([TREFOIL.xyz[0], TREFOIL.xyz[0] + 50] * 2))
+    words = ["simulate", "stack.txt", "--beads", 30, "--starts", "one", "--warmup", 100]
+    status, _, (error,) = run(*words, "-o", "out.npz")
+    assert status == 1 and f"--rows {TREFOIL.sizes[0]} " in error
+    assert run(*words, "--rows", TREFOIL.sizes[0], "-o", "out.npz")[0] == 0
+    assert lu.read("out.npz").sizes == (30,)
+
+
+def test_simulate_finds_a_bad_folder_before_it_starts(run, monkeypatch):
+    monkeypatch.setattr("linkml_utils.simulation.sampling.simulate", None)
+    assert run("simulate", "3_1", "-o", "knots.xyz/out.npz")[0] == 1
+
+
+@pytest.mark.filterwarnings("default")
+def test_warnings_name_options_as_the_command_does(run):
+    words = "simulate 0_1 --beads 10 --friction 100 --starts one -o out.npz"
+    (warning,) = run(*words.split())[2]
+    assert "--every " in warning and "--warmup " in warning

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from linkml_utils.command.analysis import analyse
 from linkml_utils.command.options import parser
-from linkml_utils.command.output import FAILED, announce_compiling, complain, say
+from linkml_utils.command.output import FAILED, announce_compiling, complain, in_options, say
 from linkml_utils.command.simulation import simulate
 
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     try:
         with announce_compiling(options.quiet), warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            warnings.showwarning = lambda text, *_, **__: say(in_options(f"warning: {text}"))
             status = simulate(options) if options.command == "simulate" else analyse(options)
             sys.stdout.flush()
             return status

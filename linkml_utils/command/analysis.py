@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from linkml_utils.command.output import FAILED, UNPROVED, Printer, cell, complain, printable, say
-from linkml_utils.command.reports import REPORTS, Record, Report
+from linkml_utils.command.reports import REPORTS, Record, Report, search_options
 from linkml_utils.conformations import Conformations
 from linkml_utils.files import stream
 from linkml_utils.progress import progress_bar
@@ -43,7 +43,7 @@ def analyse(options: Namespace) -> int:
     if pictured:
         from linkml_utils.plots.overview import save_overview
 
-        save_overview(pictured, options.plot)
+        save_overview(pictured, options.plot, **search_options(options))
     return FAILED if failed else UNPROVED if unproved else 0
 
 

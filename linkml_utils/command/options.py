@@ -8,6 +8,7 @@ from typing import Any
 
 from linkml_utils.command.reports import MOST_IN_A_LINK
 from linkml_utils.files.saving import format_of
+from linkml_utils.simulation.model import Physics
 
 PICTURES = (".png", ".pdf", ".svg")
 
@@ -36,6 +37,16 @@ _natural = partial(_whole, least=0)
 
 def _listed(item: Callable[[str], Any]) -> Callable[[str], list[Any]]:
     return lambda text: [item(part) for part in text.split(",")]
+
+
+def _constant(name: str) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        try:
+            return getattr(Physics(**{name: float(text)}), name)
+        except ValueError as error:
+            raise ArgumentTypeError(str(error)) from error
+
+    return number
 
 
 def _picture(text: str) -> Path:
@@ -123,8 +134,12 @@ def _files(sub: ArgumentParser) -> None:
         help="LAMMPS data or dump, XYZ, PDB, mmCIF, VECT, OBJ, KymoKnot, .npy, .npz or a table",
     )
     add("--link", action="store_true", help="the files are the components of one link")
+    _reading(add, "--beads")
+
+
+def _reading(add: Callable[..., Any], rows: str) -> None:
     add(
-        "--beads",
+        rows,
         type=_listed(_whole),
         metavar="N[,N...]",
         help="rows per chain, to split stacked frames or chains",
@@ -160,9 +175,15 @@ def _simulation(sub: ArgumentParser) -> None:
     add("--seed", type=_natural, default=0, help="fixes the result (default 0)")
     add("--engine", choices=("numba", "lammps"), help="default numba")
     add("--protocol", choices=("fast", "paper"), help="default fast")
-    add("--temperature", type=float, metavar="T", help="in Lennard-Jones units (default 1)")
-    add("--stiffness", type=float, metavar="K", help="the bending constant (default 10)")
-    add("--friction", type=float, help="the inverse damping time (default: the protocol's)")
+    for name, symbol, meaning in (
+        ("temperature", "T", "in Lennard-Jones units (default 1)"),
+        ("stiffness", "K", "the bending constant (default 10)"),
+        ("friction", "GAMMA", "the inverse damping time (default: the protocol's)"),
+        ("timestep", "DT", "default 0.01, or less where the three above call for it"),
+    ):
+        add(f"--{name}", type=_constant(name), metavar=symbol, help=meaning)
+    add("--starts", choices=("varied", "one"), help="starting shapes (default: the protocol's)")
     add("--runs", type=_whole, metavar="N", help="independent runs; 1 gives a time series")
     add("--warmup", type=_natural, metavar="STEPS", help="before a run's first frame")
     add("--every", type=_whole, metavar="STEPS", help="between a run's frames")
+    _reading(add, "--rows")

@@ -27,16 +27,22 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def in_options(message: str) -> str:
+    """A message with the arguments of functions spelt as the command's options."""
+    message = message.replace("closed=True", "--closed").replace("closed=False", "--open")
+    named = r"(?<!\S)(beads|chain|columns|engine|every|starts|warmup)= ?"
+    return re.sub(named, r"--\1 ", message).rstrip()
+
+
 def complain(error: Exception, paths: Sequence[str] = ()) -> None:
-    """Say in one line what went wrong with these files, naming options as the command does."""
+    """Say in one line what went wrong with these files."""
     where, cause = " + ".join(paths), str(error)
     if isinstance(error, OSError) and error.filename:
         where, cause = str(error.filename), str(error.strerror)
     for path in paths:
         if cause.startswith(f"{path}: "):
             where, cause = path, cause.removeprefix(f"{path}: ")
-    cause = cause.replace("closed=True", "--closed").replace("closed=False", "--open")
-    cause = re.sub(r"(?<!\S)(beads|chain|columns)= ?", r"--\1 ", cause).rstrip()
+    cause = in_options(cause)
     say(f"error: {where}: {cause}" if where else f"error: {cause}")
 
 

@@ -99,10 +99,15 @@ def _names(curves: Conformations, options: Namespace) -> Iterator[Record]:
     return _together(curves, fields(curves))
 
 
+def search_options(options: Namespace) -> dict[str, Any]:
+    """Those of the command's options that `locate` takes."""
+    keys = ("search", "stride", "same_hand", "cores")
+    return {key: value for key, value in vars(options).items() if key in keys}
+
+
 def _arcs(curves: Conformations, options: Namespace) -> Iterator[Record]:
     def fields(chain: Conformations) -> list[Record]:
-        chosen = {key: getattr(options, key) for key in ("search", "stride", "same_hand", "cores")}
-        unknot = Arc(name="0_1", exhaustive=True)
+        chosen, unknot = search_options(options), Arc(name="0_1", exhaustive=True)
         return [_fields(arc or unknot) for arc in locate(chain, progress=False, **chosen)]
 
     return _by_chain(curves, fields, None)

@@ -6,24 +6,33 @@ from pathlib import Path
 
 from linkml_utils.command.output import printable, say
 from linkml_utils.conformations import Conformations
-from linkml_utils.files import read, save
+from linkml_utils.files import ReadError, read, save
 from linkml_utils.files.saving import format_of
 from linkml_utils.simulation import sampling
 from linkml_utils.writhe import writhe
 
 _PASSED_ON = (
     *("beads", "samples", "seed", "engine", "protocol", "temperature", "stiffness", "friction"),
-    *("runs", "warmup", "every", "closed"),
+    *("timestep", "starts", "runs", "warmup", "every", "closed"),
 )
+
+
+def _read(options: Namespace) -> Conformations:
+    chosen = {key: getattr(options, key) for key in ("closed", "chain", "columns")}
+    try:
+        return read(options.source, beads=options.rows, **chosen)
+    except ReadError as error:  # here --beads is the length to simulate
+        raise ReadError(str(error).replace(" beads=", " --rows ")) from error
 
 
 def simulate(options: Namespace) -> int:
     for path in options.output:
         if path.exists() and not options.force:
             raise ValueError(f"{path} exists: pass --force to replace it")
+        path.parent.mkdir(parents=True, exist_ok=True)  # to fail before the work, not after it
     source: str | Conformations = options.source
     if Path(options.source).suffix or Path(options.source).is_file():  # no name has a full stop
-        source = start = read(options.source, closed=options.closed)
+        source = start = _read(options)
         guess = f"read as {'closed' if start.closed else 'open'}: pass --closed or --open to say"
         for note in () if options.quiet else start.notes + (guess,) * start.guessed:
             say(f"note: {options.source}: {note}")

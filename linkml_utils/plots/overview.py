@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,8 +23,10 @@ _KNOTTED = COLOURS[3]
 History = Mapping[str, Sequence[tuple]]  # for each field, its (frame, value) pairs
 
 
-def save_overview(files: Sequence[tuple[str, Conformations, History]], path: Path) -> None:
-    """Write one row of panels for each title, frame and history."""
+def save_overview(
+    files: Sequence[tuple[str, Conformations, History]], path: Path, **search: Any
+) -> None:
+    """Write one row of panels for each title, frame and history. Options go to `locate`."""
     figure = Figure((11.5, 3.6 * len(files)), dpi=130, layout="constrained")
     rows = figure.subfigures(len(files), squeeze=False)[:, 0]
     for row, (title, frame, history) in zip(rows, files, strict=True):
@@ -31,7 +34,7 @@ def save_overview(files: Sequence[tuple[str, Conformations, History]], path: Pat
         moving = any(pairs and pairs[-1][0] for pairs in history.values())
         small = sum(frame.sizes) <= MOST_BEADS
         axes = row.subplots(1, 1 + small + moving, squeeze=False)[0]
-        _curve(frame, axes[0], small)
+        _curve(frame, locate(frame, **search)[0] if small else (), axes[0])
         if small:
             values = writhe_matrix(frame)[0]
             blocks = frame.sizes if len(frame.sizes) <= len(COMPONENTS) else ()
@@ -42,11 +45,10 @@ def save_overview(files: Sequence[tuple[str, Conformations, History]], path: Pat
     figure.savefig(path)
 
 
-def _curve(frame: Conformations, ax: Axes, with_arcs: bool) -> None:
+def _curve(frame: Conformations, found: Any, ax: Axes) -> None:
     # The second colour is left out, as too like the knotted arc's.
     palette = to_rgba_array([COMPONENTS[0], *COMPONENTS[2:]])
     paint = np.repeat(palette[np.arange(len(frame.sizes)) % len(palette)], frame.sizes, axis=0)
-    found = locate(frame)[0] if with_arcs else ()
     arcs = [arc for arc in (found if isinstance(found, tuple) else [found]) if arc and arc.length]
     for arc in arcs:
         paint[arc.beads] = to_rgba_array(_KNOTTED)
