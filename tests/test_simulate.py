@@ -211,8 +211,7 @@ def test_progress_counts_the_making_of_starts(monkeypatch):
     assert sum(call.args[0] for call in bar.update.call_args_list) == bar.total > 0
 
 
-def test_a_very_stiff_chain_is_told_to_use_the_smooth_start():
-    options = {"beads": 40, "samples": 16, "stiffness": 1000, "warmup": 2000}
-    with pytest.raises(RuntimeError, match='starts="one"'):
-        lu.simulate("3_1", **options)
-    assert names(lu.simulate("3_1", starts="one", **options)) == {"3_1"}
+@pytest.mark.parametrize("stiffness", [100, 1000])
+def test_a_very_stiff_chain_loses_no_runs(stiffness):
+    curves = lu.simulate("3_1", beads=100, samples=16, stiffness=stiffness, warmup=2000)
+    assert (names(curves), curves.replaced) == ({"3_1"}, 0)

@@ -16,7 +16,7 @@ from linkml_utils.simulation.dynamics import run_numba
 from linkml_utils.simulation.lammps import executable, run_lammps
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import Physics, Schedule, relaxation_steps, safe_timestep
-from linkml_utils.simulation.starts import LOOSE_STEPS, Polymer, describe, make_starts
+from linkml_utils.simulation.starts import LOOSE_STEPS, Polymer, describe, make_starts, stiffened
 
 MAX_SAMPLE_BYTES = 8 * 2**30
 MAX_DEFAULT_SPACING = 100_000  # steps
@@ -129,7 +129,7 @@ def simulate(
         while quotas:
             schedule = schedule._replace(frames=max(quotas))
             bar.total += (varied * LOOSE_STEPS + schedule.steps) * len(quotas)
-            first = _first_frames(polymer, fixed, len(quotas), (seed, done), pool, report)
+            first = _first_frames(polymer, physics, fixed, len(quotas), (seed, done), pool, report)
             first = replace(first, run=done + np.arange(len(quotas)))
             run, width = _ENGINES[engine]
             parts = pool(
@@ -145,7 +145,7 @@ def simulate(
             if (replaced := replaced + sum(quotas)) > 4 * (samples + schedule.frames) + 20:
                 raise RuntimeError(
                     "most runs burst a bond or passed through themselves: lower the temperature "
-                    'or the time step, use more beads, or for a stiff chain pass starts="one"'
+                    "or the time step, or use more beads"
                 )
     curves = concatenate(kept)
     polymer.warn_if_untied(curves[np.unique(np.asarray(curves.run), return_index=True)[1]])
@@ -190,6 +190,7 @@ def _rng(seed: int, run: int, purpose: int) -> np.random.Generator:
 
 def _first_frames(
     polymer: Polymer,
+    physics: Physics,
     fixed: Conformations | None,
     runs: int,
     key: tuple[int, int],
@@ -204,7 +205,8 @@ def _first_frames(
     seed, done = key
 
     def labelled(run: int) -> Conformations:
-        batch = make_starts(polymer, _rng(seed, run, 0))
+        rng = _rng(seed, run, 0)
+        batch = stiffened(make_starts(polymer, rng), physics, rng)
         report(LOOSE_STEPS * min(LANES, done + runs - run))
         return replace(batch, start=run + np.arange(len(batch)))[np.arange(LANES) % len(batch)]
 

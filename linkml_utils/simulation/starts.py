@@ -29,6 +29,7 @@ _COLD = Physics(temperature=0.001, stiffness=20.0, friction=0.5)  # smooth shape
 _LOOSE = Physics(temperature=1.0, stiffness=3.0, friction=0.005)
 LOOSE_STEPS = 72_000
 _MAX_MOVE = 0.04  # per step, so that the overlaps left by resampling cannot throw beads about
+_SUDDEN_STIFFNESS = 25.0  # a start made at `_WARM` can be given this much at once
 _SHRINK = 0.02  # the share of beads removed at a time
 _TAUT = 1.03 * BOND  # a chain whose mean bond stays longer than this is too short for its knot
 
@@ -194,6 +195,18 @@ def make_starts(polymer: Polymer, rng: np.random.Generator | None) -> Conformati
         f"too few beads: {polymer.name or 'this curve'} pulls taut before it fits in "
         f"{' + '.join(map(str, polymer.sizes))} beads; pass a larger number as beads="
     )
+
+
+def stiffened(starts: Conformations, physics: Physics, rng: np.random.Generator) -> Conformations:
+    """Varied starts with their bends eased, by doubling the stiffness, for a very stiff chain.
+
+    Released all at once, that bending energy would burst bonds.
+    """
+    stiffness = _SUDDEN_STIFFNESS
+    while stiffness < physics.stiffness:
+        damped = replace(physics, stiffness=stiffness, friction=1.0)
+        starts, stiffness = _relax(starts, damped, 2000, rng), 2 * stiffness
+    return starts
 
 
 def starting_shape(
