@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 NOTEBOOKS ?= $(sort $(wildcard notebooks/*.ipynb))
-SOURCE := _build/source
+SOURCE := $(CURDIR)/_build/source
 
 export PATH := $(BIN):$(PATH)
 export TQDM_DISABLE := 1

@@ -19,10 +19,12 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     napoleon_use_ivar: true
+    html_context: {default_mode: auto}
+    html_theme_options: {navbar_persistent: []}
     html_static_path: [book/_static]
     html_css_files: [book.css]
     myst_heading_anchors: 3
-    nb_code_prompt_show: Show the solution
-    nb_code_prompt_hide: Hide the solution
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     nb_merge_streams: true
     nb_output_stderr: error
