@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -81,6 +83,14 @@ def test_the_interval_covers_the_truth_when_a_runs_frames_are_alike():
         result = score(test.label ^ (rng.random(len(test)) > skill), test)
         covered.append(result.low < 0.8 < result.high)
     assert 0.92 < np.mean(covered) < 0.98
+
+
+def test_a_trained_model_does_not_keep_its_data_alive():
+    inputs, labels = np.zeros((8, 2), np.float32), np.zeros(8, int)
+    watch = weakref.ref(inputs)
+    model = fit(lambda: nn.Linear(2, 2), (inputs, labels), (inputs, labels), epochs=1)
+    del inputs
+    assert watch() is None and len(model.history) == 1
 
 
 def test_training_learns_repeats_and_stops_early():

@@ -1,5 +1,6 @@
 """Training a classifier with PyTorch Lightning, quietly and repeatably."""
 
+import gc
 import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -104,6 +105,9 @@ def fit(
             enable_progress_bar=False,
             num_sanity_val_steps=0,
         ).fit(model, _batches(training, batch, True), _batches(validation, batch, False))
+    model.trainer = None  # it holds the data, in reference cycles that would linger
+    model.zero_grad()
+    gc.collect()
     model.history = pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="epoch"))
     return model
 
