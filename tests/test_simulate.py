@@ -61,6 +61,13 @@ def test_the_seed_fixes_the_result_whatever_the_cores(engine):
     assert not np.isin(lu.simulate("3_1", seed=6, **options).xyz[:, 0, 0], one.xyz[:, 0, 0]).any()
 
 
+def test_one_seed_gives_different_links_independent_kicks():
+    options = {"beads": 30, "samples": 64, "starts": "one", "warmup": 2000}
+    drift = {n: lu.simulate(n, **options).xyz.mean(axis=1) for n in ("Hopf", "L2a1", "4^2_1")}
+    np.testing.assert_array_equal(drift["Hopf"], drift["L2a1"])
+    assert abs(np.corrcoef(drift["Hopf"].flat, drift["4^2_1"].flat)[0, 1]) < 0.3
+
+
 def test_default_runs_have_their_own_starts_and_the_papers_share_one():
     varied = lu.simulate("3_1", beads=40, samples=32, warmup=0)
     assert len(set(varied.start)) == len(np.unique(varied.xyz[:, 0, 0])) == 32

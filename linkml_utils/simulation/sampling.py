@@ -1,10 +1,11 @@
 """`simulate`: plan the runs, hand them to an engine, and keep the samples that pass the checks."""
 
+import hashlib
 import threading
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from linkml_utils.simulation.lammps import executable, run_lammps
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import Physics, Schedule, relaxation_steps, safe_timestep
 from linkml_utils.simulation.starts import LOOSE_STEPS, Polymer, describe, make_starts, stiffened
+from linkml_utils.topology.table import braid
 
 MAX_SAMPLE_BYTES = 8 * 2**30
 MAX_DEFAULT_SPACING = 100_000  # steps
@@ -62,7 +64,8 @@ def simulate(
             the last frame is used.
         beads: Per component, or one count for each. By default 100, or the coordinates' own.
         samples: Frames to return.
-        seed: Fixes the result, whatever `cores` is.
+        seed: Fixes the result, whatever `cores` is. Other polymers or physics get independent
+            random numbers from the same seed.
         engine: "numba" or "lammps". Both sample the same ensemble.
         protocol: The defaults for what follows. "fast": varied starts, friction 0.1, and several
             decorrelated frames per run once there are over 64 samples. "paper": one start,
@@ -110,6 +113,7 @@ def simulate(
     runs = min(samples, runs or (samples if paper else max(64, samples // (32 * LANES) * LANES)))
     schedule = _schedule(polymer, physics, paper, warmup, every, -(-samples // runs))
 
+    key = _key(seed, polymer, physics)
     fixed = None if varied else make_starts(polymer, None)
     quotas = [(samples + run) // runs for run in reversed(range(runs))]
     kept: list[Conformations] = []
@@ -129,13 +133,13 @@ def simulate(
         while quotas:
             schedule = schedule._replace(frames=max(quotas))
             bar.total += (varied * LOOSE_STEPS + schedule.steps) * len(quotas)
-            first = _first_frames(polymer, physics, fixed, len(quotas), (seed, done), pool, report)
+            first = _first_frames(polymer, physics, fixed, len(quotas), (key, done), pool, report)
             first = replace(first, run=done + np.arange(len(quotas)))
             run, width = _ENGINES[engine]
             parts = pool(
                 joblib.delayed(_checked)(
                     *(polymer, first[at : at + width], quotas[at : at + width]),
-                    *(run, physics, schedule, _rng(seed, done + at, 1), report),
+                    *(run, physics, schedule, _rng(key, done + at, 1), report),
                 )
                 for at in range(0, len(quotas), width)
             )
@@ -183,9 +187,20 @@ def _schedule(
     return Schedule(10_000 if paper else 0, warmup, every or spacing, frames)
 
 
-def _rng(seed: int, run: int, purpose: int) -> np.random.Generator:
+def _key(seed: int, polymer: Polymer, physics: Physics) -> int:
+    """The seed mixed with what is simulated.
+
+    Classes are often made with one seed. If they shared their kicks, each run would have a twin in
+    every other class, drifting along the same path, and a split by run would not part them.
+    """
+    what = polymer.shape.xyz.tolist() if polymer.name is None else braid(polymer.name)
+    text = repr((int(seed), what, polymer.sizes, [float(value) for value in astuple(physics)]))
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])
+
+
+def _rng(key: int, run: int, purpose: int) -> np.random.Generator:
     """A stream that depends only on which run it serves, never on who gets there first."""
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(run, purpose)))
+    return np.random.default_rng(np.random.SeedSequence(key, spawn_key=(run, purpose)))
 
 
 def _first_frames(
@@ -193,7 +208,7 @@ def _first_frames(
     physics: Physics,
     fixed: Conformations | None,
     runs: int,
-    key: tuple[int, int],
+    place: tuple[int, int],
     pool: Any,
     report: Callable[[int], None],
 ) -> Conformations:
@@ -202,10 +217,10 @@ def _first_frames(
 
     if fixed is not None:
         return replace(fixed[[0] * runs], start=np.zeros(runs, int))
-    seed, done = key
+    key, done = place
 
     def labelled(run: int) -> Conformations:
-        rng = _rng(seed, run, 0)
+        rng = _rng(key, run, 0)
         batch = stiffened(make_starts(polymer, rng), physics, rng)
         report(LOOSE_STEPS * min(LANES, done + runs - run))
         return replace(batch, start=run + np.arange(len(batch)))[np.arange(LANES) % len(batch)]
