@@ -5,6 +5,8 @@ SOURCE := $(CURDIR)/_build/source
 
 export PATH := $(BIN):$(PATH)
 export TQDM_DISABLE := 1
+# Threads that spin while they wait make training many times slower on a busy machine.
+export OMP_WAIT_POLICY ?= passive
 
 .PHONY: book html setup check test refresh bench clean
 
