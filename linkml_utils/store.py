@@ -19,8 +19,10 @@ import numpy as np
 
 from linkml_utils.conformations import Conformations
 from linkml_utils.files import read, read_record, save
+from linkml_utils.learning.samples import Samples
 from linkml_utils.progress import progress_bar
 from linkml_utils.simulation.model import PHYSICS
+from linkml_utils.simulation.sampling import simulate
 
 SCALES = ("quick", "book", "paper")
 _GRID = 256  # shipped coordinates are multiples of 1/256 bead, which halves their files
@@ -87,6 +89,23 @@ class Store:
             partial.write_text(f"# {json.dumps(record)}\n{result.to_csv(index=False)}", "utf-8")
             partial.replace(own.with_suffix(".csv"))
         return _load(own, call)
+
+    def simulated(self, label: str, names: Sequence[str], **options: Any) -> Samples:
+        """A class for each name, from `simulate(name, **options)`, each kept as it finishes."""
+        import joblib
+
+        jobs = (
+            joblib.delayed(self.get)(f"{label} {name}", simulate, name, progress=False, **options)
+            for name in names
+        )
+        # A class of 16 runs fills only one core, so the classes share the cores among them.
+        pool = joblib.Parallel(-1, prefer="threads", return_as="generator")
+        classes = {}
+        with progress_bar(len(names), label, "class") as bar:
+            for name, curves in zip(names, pool(jobs), strict=True):
+                classes[name] = curves
+                bar.update()
+        return Samples.of(classes)
 
     def sweep(
         self,
