@@ -2,6 +2,7 @@
 
 from linkml_utils.conformations import Conformations, concatenate
 from linkml_utils.files import ReadError, read, save, stream
+from linkml_utils.profiles import writhe_profile, writhe_tiles
 from linkml_utils.shapes import closed_braid, resample
 from linkml_utils.simulation.model import energies
 from linkml_utils.simulation.sampling import simulate
@@ -35,4 +36,6 @@ __all__ = [
     "stream",
     "writhe",
     "writhe_matrix",
+    "writhe_profile",
+    "writhe_tiles",
 ]

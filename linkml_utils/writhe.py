@@ -15,9 +15,9 @@ from linkml_utils.cores import share
 
 MAX_MATRIX_BYTES = 8 * 2**30
 
-_PAIRS_PER_THREAD = 500_000  # less work than this does not pay for starting a thread
-_TILE = 16  # rows are padded to whole vectors, since a scalar remainder costs more than the rest
-_FAST: dict[str, Any] = {
+PAIRS_PER_THREAD = 500_000  # less work than this does not pay for starting a thread
+TILE = 16  # rows are padded to whole vectors, since a scalar remainder costs more than the rest
+FAST: dict[str, Any] = {
     "cache": True,
     "nogil": True,
     "error_model": "numpy",
@@ -36,18 +36,13 @@ def writhe_matrix(
     """
     curves = as_conformations(curves, closed)
     frames, beads, _ = curves.xyz.shape
-    if (size := frames * beads**2 * curves.xyz.itemsize) > MAX_MATRIX_BYTES:
-        raise MemoryError(
-            f"{frames} matrices of {beads} beads would take {size / 2**30:.0f} GiB, over the limit "
-            f"of {MAX_MATRIX_BYTES // 2**30}: pass fewer frames at a time, or use writhe() or "
-            "linking_number(), which never build the matrix"
-        )
+    check_size(frames, beads, curves.xyz.itemsize)
     matrix = np.empty((frames, beads, beads), curves.xyz.dtype)
     successor = curves.successor
     share(
         lambda part, parts: _fill_matrix(curves.xyz, successor, matrix, part, parts),
         cores,
-        matrix.size // _PAIRS_PER_THREAD,
+        matrix.size // PAIRS_PER_THREAD,
     )
     return matrix
 
@@ -85,6 +80,15 @@ def linking_number(
     return pairs[:, 0] if len(first) == 1 else pairs
 
 
+def check_size(frames: int, rows: int, itemsize: int) -> None:
+    if (size := frames * rows**2 * itemsize) > MAX_MATRIX_BYTES:
+        raise MemoryError(
+            f"{frames} matrices of {rows} rows would take {size / 2**30:.0f} GiB, over the limit "
+            f"of {MAX_MATRIX_BYTES // 2**30}: pass fewer frames at a time, or use writhe(), "
+            "writhe_profile() or linking_number(), which never build the matrix"
+        )
+
+
 def _block_sums(curves: Conformations, cores: int | None, diagonal: bool) -> np.ndarray:
     frames, beads, _ = curves.xyz.shape
     edges = np.cumsum((0, *curves.sizes))
@@ -93,13 +97,13 @@ def _block_sums(curves: Conformations, cores: int | None, diagonal: bool) -> np.
     share(
         lambda part, parts: _sum_rows(curves.xyz, successor, edges, diagonal, rows, part, parts),
         cores,
-        frames * beads**2 // _PAIRS_PER_THREAD,
+        frames * beads**2 // PAIRS_PER_THREAD,
     )
     upper = np.add.reduceat(rows, edges[:-1], axis=1)
     return upper + upper.transpose(0, 2, 1)
 
 
-@njit(inline="always", **_FAST)
+@njit(inline="always", **FAST)
 def _angle(y: Any, x: Any, real: Any) -> Any:
     """atan2(y, x) to 2e-8, as a polynomial, because the library's call does not vectorise."""
     ax, ay = abs(x), abs(y)
@@ -119,8 +123,8 @@ def _angle(y: Any, x: Any, real: Any) -> Any:
     return angle if y > 0 else -angle if y < 0 else real(0)
 
 
-@njit(**_FAST)
-def _row(ends: np.ndarray, p: int, first: int, row: np.ndarray) -> None:
+@njit(**FAST)
+def fill_row(ends: np.ndarray, p: int, first: int, row: np.ndarray) -> None:
     """Fill `row` with the entries of bond p against every bond from `first` (a whole tile) on.
 
     The vectors a, b, c, d from p's two ends to q's two ends span a parallelogram. Each half has
@@ -151,8 +155,8 @@ def _row(ends: np.ndarray, p: int, first: int, row: np.ndarray) -> None:
         row[q] = half_angle * real(0.5 / math.pi) if min(min(a, b), min(c, d)) > 0 else real(0)
 
 
-@njit(**_FAST)
-def _lay_out(xyz: np.ndarray, successor: np.ndarray, ends: np.ndarray) -> None:
+@njit(**FAST)
+def lay_out(xyz: np.ndarray, successor: np.ndarray, ends: np.ndarray) -> None:
     """Put each bond's two ends in the rows of `ends`, at a scale where length**6 fits float32."""
     extent = 0.0
     for bead in range(len(xyz)):
@@ -165,29 +169,29 @@ def _lay_out(xyz: np.ndarray, successor: np.ndarray, ends: np.ndarray) -> None:
             ends[k + 3, bead] = xyz[successor[bead], k] * scale
 
 
-@njit(inline="always", **_FAST)
-def _portion(frames: int, part: int, parts: int) -> tuple[int, int, int, int]:
+@njit(inline="always", **FAST)
+def portion(frames: int, part: int, parts: int) -> tuple[int, int, int, int]:
     """One thread's first and last frame, first row and row step: whole frames if there are many."""
     if frames >= 8 * parts:
-        return frames * part // parts, frames * (part + 1) // parts, 0, _TILE
-    return 0, frames, _TILE * part, _TILE * parts
+        return frames * part // parts, frames * (part + 1) // parts, 0, TILE
+    return 0, frames, TILE * part, TILE * parts
 
 
-@njit(**_FAST)
+@njit(**FAST)
 def _fill_matrix(
     xyz: np.ndarray, successor: np.ndarray, matrix: np.ndarray, part: int, parts: int
 ) -> None:
     frames, beads, _ = xyz.shape
-    width = -(-beads // _TILE) * _TILE
-    ends, tile = np.zeros((6, width), xyz.dtype), np.empty((_TILE, width), xyz.dtype)
-    begin, end, offset, step = _portion(frames, part, parts)
+    width = -(-beads // TILE) * TILE
+    ends, tile = np.zeros((6, width), xyz.dtype), np.empty((TILE, width), xyz.dtype)
+    begin, end, offset, step = portion(frames, part, parts)
     for frame in range(begin, end):
-        _lay_out(xyz[frame], successor, ends)
+        lay_out(xyz[frame], successor, ends)
         out = matrix[frame]
         for top in range(offset, beads, step):
-            height = min(_TILE, beads - top)
+            height = min(TILE, beads - top)
             for p in range(height):
-                _row(ends, top + p, top, tile[p])
+                fill_row(ends, top + p, top, tile[p])
                 source, target = tile[p, top:], out[top + p, top:]
                 for q in range(beads - top):
                     target[q] = source[q]
@@ -198,7 +202,7 @@ def _fill_matrix(
                     target[p] = tile[p, np.uint64(q)]
 
 
-@njit(**_FAST)
+@njit(**FAST)
 def _sum_rows(
     xyz: np.ndarray,
     successor: np.ndarray,
@@ -210,22 +214,22 @@ def _sum_rows(
 ) -> None:
     """rows[frame, p, c] is the sum of the entries (p, q) with q > p and q in component c."""
     frames, beads, _ = xyz.shape
-    width = -(-beads // _TILE) * _TILE
+    width = -(-beads // TILE) * TILE
     ends, row = np.zeros((6, width)), np.empty(width)
-    begin, end, offset, step = _portion(frames, part, parts)
+    begin, end, offset, step = portion(frames, part, parts)
     for frame in range(begin, end):
-        _lay_out(xyz[frame], successor, ends)
+        lay_out(xyz[frame], successor, ends)
         for top in range(offset, beads, step):
-            for p in range(top, min(top + _TILE, beads)):
+            for p in range(top, min(top + TILE, beads)):
                 first = p + 1 if diagonal else edges[np.searchsorted(edges, p, side="right")]
                 if first < beads:
-                    _row(ends, p, first // _TILE * _TILE, row)
+                    fill_row(ends, p, first // TILE * TILE, row)
                 for c in range(len(edges) - 1):
-                    rows[frame, p, c] = _total(row[max(first, edges[c]) : edges[c + 1]])
+                    rows[frame, p, c] = total_of(row[max(first, edges[c]) : edges[c + 1]])
 
 
 @njit(cache=True, fastmath={"reassoc"})
-def _total(values: np.ndarray) -> float:
+def total_of(values: np.ndarray) -> float:
     total = 0.0
     for index in range(len(values)):
         total += values[index]
