@@ -41,6 +41,11 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 @njit(**KERNEL)
+def unit(a: Vector) -> Vector:
+    return along((0.0, 0.0, 0.0), 1 / np.sqrt(dot(a, a)), a)
+
+
+@njit(**KERNEL)
 def closest(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[float, float, Vector]:
     """How far along ab and along cd the two come closest, and the vector from cd to ab there."""
     u, v, w = minus(b, a), minus(d, c), minus(a, c)

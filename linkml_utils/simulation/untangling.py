@@ -1,0 +1,148 @@
+"""Untangling thin rings into an open, even polygon without letting them pass through themselves.
+
+Two moves alternate. Cutting the corners of empty triangles throws away slack and coils in large
+jumps. Letting the sides repel each other then opens the gaps that the cutting has narrowed.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from linkml_utils.conformations import Conformations
+from linkml_utils.topology.polygon import TOUCH, reduce, tidy
+from linkml_utils.topology.segments import KERNEL, adjacent, along, at, closest, dot, minus
+
+# The energy of a polygon, whose sides are unit springs of unit rest length.
+_REPULSION = 0.008  # the force between two sides, times the cube of their distance
+_CONTACT = 2.0  # the spring constant of two sides that come within the rope's thickness
+_SLENDERNESS = 85  # the rope's length over its thickness
+
+_MOMENTUM = 0.9
+_STEPS = 40  # downhill in one round, not counting those that open gaps narrower than `_OPEN`
+_OPEN, _OPENING_STEPS = 0.05, 150
+_PATIENCE = 2  # rounds that save under a tenth of the sticks before a polygon counts as untangled
+_MOST_STICKS = 1000
+_EFFORT = 2_000_000  # the sum over rounds of the squared number of sides: a second or two
+
+
+class Outline(NamedTuple):
+    """Rings of sides about 1 long, and the least distance between sides that share no corner."""
+
+    rings: Conformations
+    clearance: float
+
+
+def outlines(rings: Conformations, rng: np.random.Generator) -> Iterator[Outline]:
+    """Ever different untangled polygons with the topology of one frame of closed curves.
+
+    All components get the same number of sides. The supply ends when the effort allowed is spent,
+    and is empty for a curve that touches itself or is hopelessly tangled.
+    """
+    points, successor, touching, _ = tidy(rings.xyz[0].astype(float), rings.successor)
+    fewest, stale, effort = np.inf, 0, 0
+    while touching < 0 and effort < _EFFORT:
+        points, successor = reduce(points, successor, np.inf)
+        if (sticks := len(points)) > _MOST_STICKS:
+            return
+        stale = stale + 1 if sticks >= 0.9 * fewest else 0
+        fewest = min(fewest, sticks)
+        sizes = np.diff(np.flatnonzero(successor < np.arange(sticks)), prepend=-1)
+        sides = max(sizes.max() + 4, (sticks + min(sticks, 30)) // len(sizes), 12)
+        # Far less than the gaps that `reduce` leaves, but enough to open a flat triangle.
+        points = points + rng.uniform(-1, 1, points.shape) * TOUCH / 1000
+        parts = [_divided(ring, sides, rng) for ring in np.split(points, sizes.cumsum()[:-1])]
+        polygon = Conformations(np.concatenate(parts), (sides,) * len(sizes))
+        points, successor = polygon.xyz[0], polygon.successor
+        clearance = _spread(points, successor)
+        effort += len(points) ** 2
+        if not clearance > 0:
+            return
+        if stale >= _PATIENCE:
+            yield Outline(polygon, clearance)
+        points = points / np.abs(points).max()
+
+
+@njit(**KERNEL)
+def _divided(ring: np.ndarray, sides: int, rng: np.random.Generator) -> np.ndarray:
+    """The same ring with its longer sides cut into pieces, counted from a random corner."""
+    count = len(ring)
+    lengths, pieces = np.empty(count), np.ones(count)
+    for i in range(count):
+        side = minus(at(ring, (i + 1) % count), at(ring, i))
+        lengths[i] = np.sqrt(dot(side, side))
+    for _ in range(sides - count):
+        pieces[np.argmax(lengths / pieces)] += 1
+    finer, row = np.empty((sides, 3)), int(rng.random() * sides)
+    for i in range(count):
+        side = minus(at(ring, (i + 1) % count), at(ring, i))
+        for piece in range(int(pieces[i])):
+            row = (row + 1) % sides
+            finer[row, 0], finer[row, 1], finer[row, 2] = along(
+                at(ring, i), piece / pieces[i], side
+            )
+    return finer
+
+
+@njit(**KERNEL)
+def _forces(points: np.ndarray, successor: np.ndarray, state: np.ndarray) -> None:
+    """Per corner: the force (0 to 2), its stiffness (3) and the squared room of its sides (4)."""
+    thickness = min(len(points) / _SLENDERNESS, 0.7)
+    for i in range(len(points)):
+        state[i, 0], state[i, 1], state[i, 2], state[i, 3], state[i, 4] = 0, 0, 0, 2, np.inf
+    for i in range(len(points)):
+        a, b = at(points, i), at(points, successor[i])
+        side = minus(b, a)
+        tension = 1 - 1 / np.sqrt(dot(side, side))
+        for k in range(3):
+            state[i, k] += tension * side[k]
+            state[successor[i], k] -= tension * side[k]
+        for j in range(i + 1, len(points)):
+            if adjacent(successor, i, j):
+                continue
+            s, t, gap = closest(a, b, at(points, j), at(points, successor[j]))
+            square = dot(gap, gap)
+            strength = _REPULSION / square**2
+            stiffness = 3 * strength
+            if square < thickness**2:
+                strength += _CONTACT * (thickness / np.sqrt(square) - 1)
+                stiffness += _CONTACT
+            for point, weight in ((i, 1 - s), (successor[i], s), (j, t - 1), (successor[j], -t)):
+                for k in range(3):
+                    state[point, k] += weight * strength * gap[k]
+                state[point, 3] += abs(weight) * stiffness
+                state[point, 4] = min(state[point, 4], square)
+
+
+@njit(**KERNEL)
+def _spread(points: np.ndarray, successor: np.ndarray) -> float:
+    """Move the corners downhill, in place, and return the clearance.
+
+    No corner moves by half the distance from its sides to any other, so none can cross.
+    """
+    count = len(points)
+    length = 0.0
+    for i in range(count):
+        side = minus(at(points, successor[i]), at(points, i))
+        length += np.sqrt(dot(side, side))
+    centre = at(points, 0)
+    for i in range(count):
+        for k in range(3):
+            points[i, k] = (points[i, k] - centre[k]) * count / length
+    state, speed = np.empty((count, 5)), np.zeros((count, 3))
+    done = 0
+    for _ in range(_STEPS + _OPENING_STEPS):
+        _forces(points, successor, state)
+        clearance = np.sqrt(state[:, 4].min())
+        done += clearance > _OPEN
+        if done == _STEPS:
+            return clearance
+        for i in range(count):
+            for k in range(3):
+                speed[i, k] = _MOMENTUM * speed[i, k] + state[i, k] / state[i, 3]
+            cap = min(1.0, 0.45 * np.sqrt(state[i, 4] / dot(at(speed, i), at(speed, i))))
+            for k in range(3):
+                speed[i, k] *= cap
+                points[i, k] += speed[i, k]
+    return 0.1 * clearance  # the least that the last step can have left
