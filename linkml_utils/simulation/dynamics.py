@@ -34,11 +34,12 @@ from linkml_utils.simulation.model import (
     Physics,
     Schedule,
 )
+from linkml_utils.simulation.neighbours import KERNEL, narrow, search, strayed
 
-_SKIN = 1.0  # pairs this far beyond the cutoff are listed too, so that a list lasts many steps
-_GROUP = 8  # consecutive beads that share one bounding sphere in the search for pairs
+# Pairs this far beyond the cutoff are listed too, so that a list lasts. Sixteen unrelated shapes
+# make the wide list long, so each step reads only a narrow one that is drawn from it.
+_WIDE_SKIN, _NARROW_SKIN = 2.0, 0.45
 _STRETCH = 5_000_000  # bead-steps per lane between returns to Python, where progress is shown
-_KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
 class Batch:
@@ -106,14 +107,14 @@ def run_numba(
     return np.stack(xyz, axis=1), np.stack(intact, axis=1)
 
 
-@njit(inline="always", **_KERNEL)
+@njit(inline="always", **KERNEL)
 def _repulsion(inverse_square: Any) -> Any:
     """The Lennard-Jones force over r. It turns attractive at the cutoff, so clipping cuts it."""
     sixth = inverse_square * inverse_square * inverse_square
     return greater(sixth * inverse_square * (48 * sixth - 24), 0)
 
 
-@njit(**_KERNEL)
+@njit(**KERNEL)
 def _bond(x: np.ndarray, i: int, j: int, harmonic: bool) -> tuple[Any, Any, Any, Any]:
     """The direction, inverse length, tension and squared length of the bond from bead i to j."""
     bond = get(x, j) - get(x, i)
@@ -128,7 +129,7 @@ def _bond(x: np.ndarray, i: int, j: int, harmonic: bool) -> tuple[Any, Any, Any,
     return bond * inverse, inverse, tension, square
 
 
-@njit(inline="always", **_KERNEL)
+@njit(inline="always", **KERNEL)
 def _pull(before: Any, bond: Any, after: Any, stiffness: float) -> Any:
     """The energy's gradient with respect to a bond, given its two neighbours' directions."""
     direction, inverse, tension, _ = bond
@@ -137,42 +138,7 @@ def _pull(before: Any, bond: Any, after: Any, stiffness: float) -> Any:
     return (tension + bending * dot(neighbours, direction)) * direction - bending * neighbours
 
 
-@njit(**_KERNEL)
-def _list_pairs(x: np.ndarray, successor: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, int]:
-    """Unbonded pairs that are within reach in any lane; `pairs` is reused, or replaced if small."""
-    beads, reach = len(x), CUTOFF + _SKIN
-    groups = -(-beads // _GROUP)
-    centre = np.empty((groups, 3, LANES), np.float32)
-    radius = np.empty((groups, LANES), np.float32)
-    for group in range(groups):
-        first, last = group * _GROUP, min((group + 1) * _GROUP, beads) - 1
-        middle = (get(x, first) + get(x, last)) * 0.5
-        furthest = dot(middle, middle) * 0
-        for i in range(first, last + 1):
-            furthest = greater(dot(get(x, i) - middle, get(x, i) - middle), furthest)
-        put(centre, group, middle)
-        put(radius, group, sqrt(furthest) + reach)
-
-    count = 0
-    near = np.empty(groups + 1, np.intp)
-    for i in range(beads):
-        if count + beads > len(pairs):
-            pairs = np.concatenate((pairs, pairs))
-        here, found = get(x, i), 0
-        for group in range((i + 1) // _GROUP, groups):
-            apart, limit = get(centre, group) - here, get(radius, group)
-            near[found] = group  # written every time and kept by the count, to avoid a branch
-            found += any_below(dot(apart, apart), limit * limit)
-        for k in range(found):
-            for j in range(max(near[k] * _GROUP, i + 1), min((near[k] + 1) * _GROUP, beads)):
-                apart = get(x, j) - here
-                pairs[count, 0], pairs[count, 1] = i, j
-                free = (successor[i] != j) & (successor[j] != i)
-                count += free & any_below(dot(apart, apart), reach**2)
-    return pairs, count
-
-
-@njit(**_KERNEL)
+@njit(**KERNEL)
 def _advance(
     x: np.ndarray,
     v: np.ndarray,
@@ -192,18 +158,24 @@ def _advance(
     keep = 1 - friction * dt
     kick = np.sqrt(2 * temperature * friction * dt)
     max_speed = max_move / dt
-    listed = x.copy()
-    pairs, count = _list_pairs(x, successor, np.empty((16 * len(x), 2), np.uint32))
-    touching = np.empty_like(pairs)
+    wide = np.empty((16 * len(x), 2), np.uint32)
+    close, touching, listed = np.empty_like(wide), np.empty_like(wide), np.empty_like(x)
+    wide_count, close_count, stale = -1, 0, True
     stretched = get(longest, 0)
+    travelled = stretched * 0
     for _ in range(steps):
+        if stale:
+            if wide_count < 0 or strayed(x, listed, (_WIDE_SKIN - _NARROW_SKIN) / 2):
+                for i in range(len(x)):
+                    put(listed, i, get(x, i))
+                wide, wide_count = search(x, successor, CUTOFF + _WIDE_SKIN, wide)
+                if len(close) < wide_count:
+                    close, touching = np.empty_like(wide), np.empty_like(wide)
+            close_count = narrow(x, wide, wide_count, CUTOFF + _NARROW_SKIN, close)
+            travelled = travelled * 0
+
         # Repulsion goes straight into the velocity, over `keep` since the drag comes after it.
-        found = 0
-        for k in range(count):
-            i, j = pairs[k, 0], pairs[k, 1]
-            apart = get(x, i) - get(x, j)
-            touching[found, 0], touching[found, 1] = i, j
-            found += any_below(dot(apart, apart), CUTOFF**2)
+        found = narrow(x, close, close_count, CUTOFF, touching)
         for k in range(found):
             i, j = touching[k, 0], touching[k, 1]
             apart = get(x, i) - get(x, j)
@@ -212,13 +184,13 @@ def _advance(
             put(v, j, get(v, j) - push)
 
         # One pass along each chain: a bead moves as soon as no later bond needs its old place.
-        moved = stretched * 0
+        fastest = stretched * 0
         for chain in range(len(rings)):
             first, last = edges[chain], edges[chain + 1] - 1
             bond = _bond(x, first, first + 1, harmonic)
             closing = _bond(x, last, first, harmonic)
             if not rings[chain]:
-                closing = bond[0] * 0, moved * 0, moved * 0, moved * 0
+                closing = bond[0] * 0, fastest * 0, fastest * 0, fastest * 0
             closing_pull = _pull(_bond(x, last - 1, last, harmonic)[0], closing, bond[0], stiffness)
             before, behind = closing[0], closing_pull
             for i in range(first, last + 1):
@@ -226,18 +198,13 @@ def _advance(
                 ahead = _pull(before, bond, after[0], stiffness) if i < last else closing_pull
                 speed = keep * get(v, i) + dt * (ahead - behind) + kick * noise(state)
                 speed = lesser(greater(speed, -max_speed), max_speed)
-                place = get(x, i) + dt * speed
                 put(v, i, speed)
-                put(x, i, place)
-                drift = place - get(listed, i)
-                moved = greater(dot(drift, drift), moved)
+                put(x, i, get(x, i) + dt * speed)
+                fastest = greater(dot(speed, speed), fastest)
                 stretched = greater(bond[3], stretched)
                 before, bond, behind = bond[0], after, ahead
 
-        if any_below((_SKIN / 2) ** 2, moved):
-            listed = x.copy()
-            pairs, count = _list_pairs(x, successor, pairs)
-            if len(touching) < len(pairs):
-                touching = np.empty_like(pairs)
+        travelled = travelled + dt * sqrt(fastest)
+        stale = any_below(_NARROW_SKIN / 2, travelled)
     if not harmonic:
         put(longest, 0, stretched)
