@@ -19,7 +19,7 @@ from linkml_utils.simulation.dynamics import Batch
 from linkml_utils.simulation.inflation import inflate
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import BOND, Physics
-from linkml_utils.topology.identity import Identity, identify, identify_rings
+from linkml_utils.topology.identity import Identity, identify
 
 MAX_BEADS = 100_000
 
@@ -43,6 +43,7 @@ class Polymer:
     shape: Conformations
     identity: Identity | None
     open_knots: dict[int, Identity]  # the open chains that were given knotted, by component
+    ready: bool  # whether the shape can be simulated as it stands
 
     def holds(self, curves: Conformations) -> np.ndarray:
         """For each frame, whether its rings still have this topology."""
@@ -64,10 +65,7 @@ class Polymer:
 
 
 def _ring_identities(curves: Conformations) -> list[Identity]:
-    sizes = tuple(np.compress(curves.rings, curves.sizes))
-    rings = Conformations(curves.xyz[:, np.repeat(curves.rings, curves.sizes)], sizes)
-    successor = rings.successor
-    return [identify_rings(xyz, successor) for xyz in rings.xyz]
+    return identify(curves.select(*np.flatnonzero(curves.rings)), cores=1, progress=False)
 
 
 def describe(
@@ -93,7 +91,8 @@ def describe(
     chains = enumerate(zip(shape.components, shape.rings, strict=True))
     opened = {k: identify(xyz, closed=False)[0] for k, (xyz, ring) in chains if not ring}
     open_knots = {k: found for k, found in opened.items() if found.certain and found.crossings}
-    if name is None and not _is_bead_chain(shape, sizes):
+    ready = name is None and _is_bead_chain(shape, sizes)
+    if name is None and not ready:
         if not (lengths := contour_lengths(shape)[0]).all():
             raise ValueError("a chain has no length: all its beads lie at one point")
         centred = shape.xyz - shape.xyz.mean(axis=1)
@@ -101,7 +100,7 @@ def describe(
             replace(shape, xyz=centred * (np.maximum(sizes, 10) * BOND / lengths).max())
         )
         shape = resample(thick, _fitting_sizes(thick))
-    return Polymer(name, sizes, shape, identity, open_knots)
+    return Polymer(name, sizes, shape, identity, open_knots, ready)
 
 
 def _is_bead_chain(curve: Conformations, sizes: tuple[int, ...]) -> bool:
@@ -177,7 +176,7 @@ def _loosened(polymer: Polymer, room: int, rng: np.random.Generator) -> Conforma
 
 def make_starts(polymer: Polymer, rng: np.random.Generator | None) -> Conformations:
     """Up to 16 varied starts with checked topology, or without `rng` the one fixed start."""
-    if rng is None and polymer.name is None and _is_bead_chain(polymer.shape, polymer.sizes):
+    if rng is None and polymer.ready:
         return polymer.shape
     for attempt in range(3):
         if rng is None:

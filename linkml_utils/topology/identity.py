@@ -3,11 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from linkml_utils.conformations import Conformations, Curves, as_conformations
-from linkml_utils.topology import closure, gauss
+from linkml_utils.topology import closure, gauss, glance
 from linkml_utils.topology.batches import answers
 from linkml_utils.topology.diagram import VIEWS, Diagram
 from linkml_utils.topology.naming import name_diagram
@@ -95,18 +96,28 @@ def identify(
     return answers(with_shares, curves, _BATCH_BEADS // closures, "identify", cores, progress)
 
 
-def identify_rings(xyz: np.ndarray, successor: np.ndarray) -> Identity:
-    """Name one frame, (beads, 3), whose components are all closed."""
-    sketch = gauss.sketches(np.array(xyz, float, order="C")[None], successor, TRIES[0])[0]
-    return _named(sketch, None)
-
-
 def _identify(curves: Conformations, directions: np.ndarray | None = None) -> list[Identity]:
-    rings, beads = curves, None
-    if not all(curves.rings):
-        rings, beads = closure.close(curves, directions), closure.origins(curves)
-    sketches = gauss.sketches(np.array(rings.xyz, float), rings.successor, TRIES[0])
-    return [_named(sketch, beads) for sketch in sketches]
+    opened = not all(curves.rings)
+    rings = closure.close(curves, directions) if opened else curves
+    xyz, successor = np.array(rings.xyz, float), rings.successor
+    found: list[Any] = [None] * len(xyz)
+    # A triangle's sides are all adjacent, so a glance would not notice a flat one.
+    if min(rings.sizes) > 3 and len(successor) <= glance.MOST_BEADS:
+        rows = glance.codes(xyz, successor, VIEWS[0])
+        found = [_proved(row, opened) for row in rows.view(f"V{4 * rows.shape[1]}")[:, 0].tolist()]
+    if left := [frame for frame, identity in enumerate(found) if identity is None]:
+        beads = closure.origins(curves) if opened else None
+        for frame, sketch in zip(left, gauss.sketches(xyz[left], successor, TRIES[0]), strict=True):
+            found[frame] = _named(sketch, beads)
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def _proved(row: bytes, opened: bool) -> Identity | None:
+    """The identity of a row of `glance.codes`, if it is certain."""
+    words = np.frombuffer(row, np.int32)
+    found = _of_code(words[1 : words[0] + 1], opened) if words[0] else Identity()
+    return found if found.certain else None
 
 
 def _shares(frame: Conformations, directions: np.ndarray) -> dict[str, float]:

@@ -9,7 +9,7 @@ import gzip
 import json
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,6 +126,7 @@ def _small_sums() -> list[tuple[Sum, int]]:
     return [(primes, inverse) for primes, inverse, _, _ in sums[1:]]
 
 
+@lru_cache(maxsize=10_000)
 def sums_with(value: int, crossings: int, components: int) -> list[Sum]:
     """The same for sums: of any prime with others that have `LINK_CROSSINGS` between them."""
     index = _by_polynomial()
