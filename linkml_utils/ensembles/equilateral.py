@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 
 from linkml_utils.conformations import Conformations
-from linkml_utils.topology.segments import KERNEL, Vector, along, dot
+from linkml_utils.topology.segments import KERNEL, Vector, along, dot, unit
 
 
 def equilateral_polygons(beads: int, samples: int, *, seed: int = 0) -> Conformations:
@@ -42,8 +42,7 @@ def _draw_diagonals(lengths: np.ndarray, rng: np.random.Generator) -> None:
 def _across(axis: Vector, rng: np.random.Generator) -> Vector:
     """A random unit vector at right angles to `axis`, which is a unit vector or zero."""
     free = rng.standard_normal(), rng.standard_normal(), rng.standard_normal()
-    free = along(free, -dot(free, axis), axis)
-    return along((0.0, 0.0, 0.0), 1 / np.sqrt(dot(free, free)), free)
+    return unit(along(free, -dot(free, axis), axis))
 
 
 @njit(**KERNEL)
