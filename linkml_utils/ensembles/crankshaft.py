@@ -23,7 +23,10 @@ _WALL = 30.0  # half the force that draws a bead in, in units of kT per bond
 def freely_jointed(
     name: str, beads: int, samples: int, *, seed: int = 0, runs: int = 8
 ) -> Conformations:
-    """Rings of `beads` unit bonds each and no thickness, all of the named knot or link."""
+    """Rings of `beads` unit bonds each and no thickness, all of the named knot or link.
+
+    A run changes the length of its knotted part only slowly, so more runs beat longer ones.
+    """
     return sample(partial(_run, np.inf), name, beads, samples, seed, runs)
 
 

@@ -30,6 +30,7 @@ def lattice_polygons(
     """Rings of exactly `beads` unit steps each, an even number, all of the named knot or link.
 
     Coordinates are whole numbers. A trefoil needs 24 steps, 5_1 34, and ten crossings 60 to 70.
+    Beyond a few hundred steps, a run is too short to forget its overall shape.
     """
     if np.any(np.mod(beads, 2)):
         raise ValueError(f"a ring on the cubic lattice has an even number of steps, not {beads}")

@@ -57,7 +57,7 @@ def relax(
 
     Args:
         curves: Closed curves of one or two components, of any bead count, scale and origin.
-        frames: Per curve. Each comes from a polygon and a run of its own.
+        frames: Per curve. Each has a run and, unless the knot barely fits, a polygon of its own.
         seed: Fixes the result, whatever `cores` is.
         stiffness: The bending constant; the temperature is 1.
         closed: Whether a bare array holds rings.
@@ -66,8 +66,8 @@ def relax(
     curves = as_conformations(curves, closed)
     if not all(curves.rings) or len(curves.sizes) > 2:
         raise ValueError("only one closed curve, or a link of two, can be relaxed")
-    if frames < 1:
-        raise ValueError(f"frames must be at least 1, not {frames}")
+    if not isinstance(frames, int | np.integer) or frames < 1:
+        raise ValueError(f"frames must be a whole number of at least 1, not {frames!r}")
     physics = Physics(stiffness=stiffness)
     sizes = (BEADS // len(curves.sizes),) * len(curves.sizes)
     xyz = np.zeros((len(curves), frames, BEADS, 3), np.float32)
@@ -100,7 +100,7 @@ def _fill(
     starts = rotated(Conformations(xyz[fits].reshape(-1, BEADS, 3), sizes), rng)
     warm, intact = _warmed(starts, physics, rng)
     for k, rings, sound in zip(
-        np.flatnonzero(fits),
+        np.flatnonzero(fits).tolist(),
         warm.reshape(-1, *xyz.shape[1:]),
         intact.reshape(-1, frames),
         strict=True,
@@ -118,7 +118,8 @@ def _threaded(
         scale = BEADS * BOND / contour_lengths(rings).sum()
         if clearance * scale >= _CLEARANCE:
             beads = resample(replace(rings, xyz=rings.xyz * scale), sizes)
-            chains.append(_gathered(beads).xyz[0] - beads.xyz[0].min(axis=0))
+            chain = _gathered(beads).xyz[0]
+            chains.append(chain - chain.mean(axis=0))
         if len(chains) == count:
             break
     return chains

@@ -23,8 +23,8 @@ _MOMENTUM = 0.9
 _STEPS = 40  # downhill in one round, not counting those that open gaps narrower than `_OPEN`
 _OPEN, _OPENING_STEPS = 0.05, 150
 _PATIENCE = 2  # rounds that save under a tenth of the sticks before a polygon counts as untangled
-_MOST_STICKS = 1000
-_EFFORT = 2_000_000  # the sum over rounds of the squared number of sides: a second or two
+_MOST_STICKS = 500
+_EFFORT = 1_000_000  # the sum over rounds of the squared number of sides: seconds at worst
 
 
 class Outline(NamedTuple):
@@ -55,13 +55,15 @@ def outlines(rings: Conformations, rng: np.random.Generator) -> Iterator[Outline
         parts = [_divided(ring, sides, rng) for ring in np.split(points, sizes.cumsum()[:-1])]
         polygon = Conformations(np.concatenate(parts), (sides,) * len(sizes))
         points, successor = polygon.xyz[0], polygon.successor
+        points -= points.mean(axis=0)
+        points /= np.linalg.norm(polygon.bonds, axis=-1).mean()
         clearance = _spread(points, successor)
         effort += len(points) ** 2
         if not clearance > 0:
             return
         if stale >= _PATIENCE:
             yield Outline(polygon, clearance)
-        points = points / np.abs(points).max()
+        points = points / np.abs(points).max()  # a copy, at the size that `reduce` expects
 
 
 @njit(**KERNEL)
@@ -86,33 +88,34 @@ def _divided(ring: np.ndarray, sides: int, rng: np.random.Generator) -> np.ndarr
 
 
 @njit(**KERNEL)
-def _forces(points: np.ndarray, successor: np.ndarray, state: np.ndarray) -> None:
-    """Per corner: the force (0 to 2), its stiffness (3) and the squared room of its sides (4)."""
-    thickness = min(len(points) / _SLENDERNESS, 0.7)
-    for i in range(len(points)):
-        state[i, 0], state[i, 1], state[i, 2], state[i, 3], state[i, 4] = 0, 0, 0, 2, np.inf
-    for i in range(len(points)):
+def _forces(points: np.ndarray, successor: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Per corner: the force, its stiffness, and the least squared gap beside its two sides."""
+    count = len(points)
+    force, stiffness, room = np.zeros((count, 3)), np.full(count, 2.0), np.full(count, np.inf)
+    thickness = min(count / _SLENDERNESS, 0.7)
+    for i in range(count):
         a, b = at(points, i), at(points, successor[i])
         side = minus(b, a)
         tension = 1 - 1 / np.sqrt(dot(side, side))
         for k in range(3):
-            state[i, k] += tension * side[k]
-            state[successor[i], k] -= tension * side[k]
-        for j in range(i + 1, len(points)):
+            force[i, k] += tension * side[k]
+            force[successor[i], k] -= tension * side[k]
+        for j in range(i + 1, count):
             if adjacent(successor, i, j):
                 continue
             s, t, gap = closest(a, b, at(points, j), at(points, successor[j]))
             square = dot(gap, gap)
             strength = _REPULSION / square**2
-            stiffness = 3 * strength
+            slope = 3 * strength
             if square < thickness**2:
                 strength += _CONTACT * (thickness / np.sqrt(square) - 1)
-                stiffness += _CONTACT
+                slope += _CONTACT
             for point, weight in ((i, 1 - s), (successor[i], s), (j, t - 1), (successor[j], -t)):
                 for k in range(3):
-                    state[point, k] += weight * strength * gap[k]
-                state[point, 3] += abs(weight) * stiffness
-                state[point, 4] = min(state[point, 4], square)
+                    force[point, k] += weight * strength * gap[k]
+                stiffness[point] += abs(weight) * slope
+                room[point] = min(room[point], square)
+    return force, stiffness, room
 
 
 @njit(**KERNEL)
@@ -121,28 +124,18 @@ def _spread(points: np.ndarray, successor: np.ndarray) -> float:
 
     No corner moves by half the distance from its sides to any other, so none can cross.
     """
-    count = len(points)
-    length = 0.0
-    for i in range(count):
-        side = minus(at(points, successor[i]), at(points, i))
-        length += np.sqrt(dot(side, side))
-    centre = at(points, 0)
-    for i in range(count):
-        for k in range(3):
-            points[i, k] = (points[i, k] - centre[k]) * count / length
-    state, speed = np.empty((count, 5)), np.zeros((count, 3))
-    done = 0
-    for _ in range(_STEPS + _OPENING_STEPS):
-        _forces(points, successor, state)
-        clearance = np.sqrt(state[:, 4].min())
+    speed, done = np.zeros_like(points), 0
+    for step in range(_STEPS + _OPENING_STEPS + 1):
+        force, stiffness, room = _forces(points, successor)
+        clearance = np.sqrt(room.min())
         done += clearance > _OPEN
-        if done == _STEPS:
-            return clearance
-        for i in range(count):
+        if done == _STEPS or step == _STEPS + _OPENING_STEPS:
+            break
+        for i in range(len(points)):
             for k in range(3):
-                speed[i, k] = _MOMENTUM * speed[i, k] + state[i, k] / state[i, 3]
-            cap = min(1.0, 0.45 * np.sqrt(state[i, 4] / dot(at(speed, i), at(speed, i))))
+                speed[i, k] = _MOMENTUM * speed[i, k] + force[i, k] / stiffness[i]
+            cap = min(1.0, 0.45 * np.sqrt(room[i] / dot(at(speed, i), at(speed, i))))
             for k in range(3):
                 speed[i, k] *= cap
                 points[i, k] += speed[i, k]
-    return 0.1 * clearance  # the least that the last step can have left
+    return clearance
