@@ -26,12 +26,26 @@ def stops(successor: np.ndarray) -> np.ndarray:
 
 
 @njit(**KERNEL)
+def _order(values: np.ndarray) -> np.ndarray:
+    """`np.argsort`, which for a few values takes longer to set up than counting takes to finish."""
+    if len(values) > 100:
+        return np.argsort(values)
+    order = np.empty(len(values), np.intp)
+    for i in range(len(values)):
+        below = 0
+        for j in range(len(values)):
+            below += (values[j] < values[i]) | ((values[j] == values[i]) & (j < i))
+        order[below] = i
+    return order
+
+
+@njit(**KERNEL)
 def encode(rows: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """The code of the rows of `polygon.crossings`."""
     places = np.empty(2 * len(rows))
     for c in range(len(rows)):
         places[2 * c + OVER], places[2 * c] = rows[c, 0], rows[c, 1]
-    order = np.argsort(places)
+    order = _order(places)
     code, done = np.empty(len(places) + len(stops), np.int32), 0
     for ring in range(len(stops)):
         while done < len(places) and places[order[done]] < stops[ring]:

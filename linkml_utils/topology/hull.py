@@ -52,10 +52,24 @@ def begin(point: Vector, most: int) -> Hull:
 
 
 @njit(**KERNEL)
+def _scattered(i: int, count: int) -> int:
+    """The number after i in an order that visits a chain from coarse to fine, and ends on 0.
+
+    Taken in their own order, nearly all beads would be corners for a while.
+    """
+    step = i & -i
+    if i and i + 2 * step < count:
+        return i + 2 * step
+    return step // 2 if i else (1 << int(np.log2(count - 1)) if count > 1 else 0)
+
+
+@njit(**KERNEL)
 def add(hull: Hull, points: np.ndarray) -> None:
     """For each point, remove the faces that it sees and join it to the rim of the hole."""
     corners, faces, planes, units, rim, counts = hull
-    for i in range(len(points)):
+    i = 0
+    for _ in range(len(points)):
+        i = _scattered(i, len(points))
         point, count, edges = _on_grid(at(points, i)), counts[1], 0
         for face in range(count - 1, -1, -1):
             if dot(at(planes, face), point) > planes[face, 3]:

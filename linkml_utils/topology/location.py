@@ -6,6 +6,7 @@ either hand, and the rest of a ring, closed likewise, is unknotted.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,14 +14,12 @@ import numpy as np
 from linkml_utils.conformations import Conformations, Curves, as_conformations
 from linkml_utils.topology.batches import answers
 from linkml_utils.topology.identity import Identity, identify
-from linkml_utils.topology.sieve import Sieve
+from linkml_utils.topology.sieve import Sieve, Span, rank
 
 EXHAUSTIVE_BEADS = 500  # by default, every arc of a chain this short is tried
 MAX_BEADS = 100_000
 _GRID = 64  # ends tried at first along a longer chain
-_BATCH_BEADS = 200
-
-Span = tuple[int, int]  # an arc's first bead and its number of beads
+_BATCH_BEADS = 1000
 
 
 @dataclass(frozen=True)
@@ -81,25 +80,27 @@ def locate(
         raise ValueError(f"locate takes chains of {MAX_BEADS:,} beads, not {max(curves.sizes):,}")
 
     def work(batch: Conformations) -> list[Any]:
-        arcs = [
-            [_locate(chain, beads.start, search, stride, same_hand) for chain in batch.select(k)]
-            for k, beads in enumerate(batch.slices)
-        ]
+        arcs = []
+        for k, beads in enumerate(batch.slices):
+            chains = batch.select(k)
+            hands = [chains] if same_hand else [chains, chains.mirror()]
+            knots = zip(*(identify(hand, cores=1, progress=False) for hand in hands), strict=True)
+            pairs = zip(chains, knots, strict=True)
+            arcs.append([_locate(*pair, beads.start, search, stride) for pair in pairs])
         return arcs[0] if len(arcs) == 1 else list(zip(*arcs, strict=True))
 
     return answers(work, curves, _BATCH_BEADS, "locate", cores, progress)
 
 
 def _locate(
-    chain: Conformations, offset: int, search: str, stride: int | None, same_hand: bool
+    chain: Conformations, hands: tuple[Identity, ...], offset: int, search: str, stride: int | None
 ) -> Arc | None:
-    knot = identify(chain)[0]
+    knot = hands[0]
     if knot.name == "0_1":
         return None
     if knot.error or knot.fingerprint is None or "0_1" in knot.candidates:
         return Arc(error=knot.error or "the chain is too tangled to tell which arcs hold its knot")
-    hands = [knot] if same_hand else [knot, *identify(chain.mirror())]
-    arcs = _Arcs(chain, knot, hands)
+    arcs = _Arcs(chain, hands)
     stride = stride or (1 if arcs.size <= EXHAUSTIVE_BEADS else arcs.size // _GRID)
     start, length = arcs.bottom_up(stride) if search == "bottom-up" else arcs.top_down(stride)
     beads = (start + np.arange(length)) % arcs.size
@@ -108,11 +109,16 @@ def _locate(
     )
 
 
+@cache
+def _shuffled(count: int) -> np.ndarray:
+    return np.random.default_rng(0).permutation(count)
+
+
 class _Arcs:
     """The arcs of one frame of one chain, whose knot is known, and what an arc may close into."""
 
-    def __init__(self, chain: Conformations, knot: Identity, hands: list[Identity]) -> None:
-        self.chain, self.knot, self.hands = chain, knot, hands
+    def __init__(self, chain: Conformations, hands: tuple[Identity, ...]) -> None:
+        self.chain, self.knot, self.hands = chain, hands[0], hands
         self.xyz, self.size, self.ring = chain.xyz[0], chain.sizes[0], bool(chain.closed)
 
     def _identities(self, starts: np.ndarray, length: int) -> list[Identity]:
@@ -129,43 +135,36 @@ class _Arcs:
             found = found[[rest.name == "0_1" for rest in rests]]
         return found.tolist()
 
-    def _rank(self, span: Span) -> tuple[int, float]:
-        start, length = span
-        gap = self.xyz[start] - self.xyz[(start + length - 1) % self.size]
-        return length, float(gap @ gap)
-
     def bottom_up(self, stride: int) -> Span:
         # Only a prime's crossing number is known for sure; a sum's is at least a trefoil's.
         prime = self.knot.certain and "#" not in self.knot.name
         sieve = Sieve.of(self.chain, self.knot.crossings or 3 if prime else 3)
         # In a shuffled order a short arc turns up early, and bounds the search from all the rest.
-        starts = np.random.default_rng(0).permutation(np.arange(0, self.size, stride))
-        lengths = np.arange(self.size, 2, -stride)[::-1]
-        best = self._shortest(sieve, (0, self.size), ((start, lengths) for start in starts))
+        starts = stride * _shuffled(-(-self.size // stride))
+        lengths = np.tile(np.arange(self.size, 2, -stride)[::-1], (len(starts), 1))
+        best = self._shortest(sieve, (0, self.size), starts, lengths)
         while stride > 1:
             reach, stride, previous = 2 * stride, -(-stride // 3), None
             steps = stride * np.arange(-(reach // stride), reach // stride + 1)
             while best != previous:
                 previous = start, length = best
-                near = ((start + step, length - step + steps) for step in steps[::-1])
-                best = self._shortest(sieve, best, near)
+                best = self._shortest(sieve, best, start - steps, length + steps[:, None] + steps)
         return best
 
-    def _shortest(self, sieve: Sieve, best: Span, arcs: Iterable[tuple[int, np.ndarray]]) -> Span:
-        """The shortest of `best` and these arcs, given as rising lengths from each start."""
-        for start, lengths in arcs:
-            if not self.ring and not 0 <= start < self.size:
-                continue
-            start = int(start) % self.size
-            longest = best[1] if self.ring else min(best[1], self.size - start)
-            lengths = lengths[(lengths > 2) & (lengths <= longest)]
-            while len(lengths) and (length := sieve.first_passing(start, lengths)):
-                if self._rank((start, length)) >= self._rank(best):
-                    break
+    def _shortest(self, sieve: Sieve, best: Span, starts: np.ndarray, lengths: np.ndarray) -> Span:
+        """The shortest of `best` and these arcs, given as a row of rising lengths for each start."""
+        inside = self.ring | ((starts >= 0) & (starts < self.size))
+        starts, lengths = starts[inside] % self.size, lengths[inside]
+        # The sieve's own choice nearly always qualifies. If not, it goes one start at a time.
+        row, (start, length) = sieve.best(starts, lengths, best)
+        if row < 0 or self.qualifying([start], length):
+            return start, length
+        for row in range(len(starts)):
+            while (found := sieve.best(starts[row : row + 1], lengths[row : row + 1], best))[0] >= 0:
+                start, length = found[1]
                 if self.qualifying([start], length):
                     best = start, length
-                    break
-                lengths = lengths[lengths > length]
+                lengths[row, lengths[row] <= length] = 0
         return best
 
     def top_down(self, stride: int) -> Span:
@@ -178,4 +177,4 @@ class _Arcs:
                 stride //= 2
         if length == self.size:
             return 0, length
-        return min(((start, length) for start in starts), key=self._rank)
+        return min(((start, length) for start in starts), key=partial(rank, self.xyz.astype(float)))

@@ -2,30 +2,38 @@
 
 The arcs from one bead share a growing hull, and all share one projection of the chain, to which
 only the closure's crossings are added. An arc fails if it shows fewer crossings than the knot
-needs, or has another determinant. Passing proves nothing.
+needs, or has another determinant, and a ring's arc fails if the rest has a knot's determinant.
+Passing proves nothing.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from linkml_utils.conformations import Conformations
 from linkml_utils.topology import closure, gauss, hull, polygon
 from linkml_utils.topology.diagram import VIEWS
 from linkml_utils.topology.naming import SIMPLIFIED_CROSSINGS
-from linkml_utils.topology.segments import KERNEL, at
+from linkml_utils.topology.segments import KERNEL, Vector, along, at, dot, minus
 
 _LONG_CODE = 80  # visits; from here on, reducing the polygon costs less than the determinant
 _MOST_ROWS = 2000
+_CLEAR = 1e-9  # far above rounding, for points in the unit ball
+_TURNS = 40  # of a plane, in the search for one that touches an arc only at its end
+
+Span = tuple[int, int]  # an arc's first bead and its number of beads
 
 
 class Sieve(NamedTuple):
     """A chain turned to its view and written out twice, its crossings, and what its knot needs."""
 
     points: np.ndarray
+    columns: np.ndarray  # the points again, transposed, for loops that vectorise
     rows: np.ndarray
     views: np.ndarray
+    ring: bool
     crossings: int
     determinant: int
 
@@ -36,16 +44,105 @@ class Sieve(NamedTuple):
         code = gauss.sketch(np.array(ring.xyz[0], float), ring.successor, VIEWS[:12])[0]
         points = closure.in_unit_ball(np.array(chain.xyz[0], float)) @ VIEWS[0].T
         rows = polygon.crossings(points, chain.successor, np.eye(3), _MOST_ROWS)
-        return cls(np.tile(points, (2, 1)), rows, VIEWS[:2], crossings, gauss.determinant(code))
+        points, needs = np.concatenate([points, points]), (crossings, gauss.determinant(code))
+        return cls(points, points.T.copy(), rows, VIEWS[:2], bool(chain.closed), *needs)
 
-    def first_passing(self, start: int, lengths: np.ndarray) -> int:
-        """The first of these rising lengths at which the arc from `start` passes, or 0."""
-        return _first_passing(*self, start, lengths)
+    def best(self, starts: np.ndarray, lengths: np.ndarray, limit: Span) -> tuple[int, Span]:
+        """The best arc that passes and beats `limit`, and its row; or else -1 and `limit`.
+
+        Each start has a row of rising lengths. The shorter arc is better, and of two equally long
+        the one whose ends are nearer.
+        """
+        return _best(*self, starts, lengths, limit)
+
+
+@njit(**KERNEL)
+def rank(points: np.ndarray, arc: Span) -> tuple[int, float]:
+    """What arcs of a chain are ordered by: the length, then the squared gap between the ends."""
+    start, length = arc
+    gap = minus(at(points, start), at(points, (start + length - 1) % len(points)))
+    return length, dot(gap, gap)
+
+
+@njit(**KERNEL)
+def _best(
+    points: np.ndarray,
+    columns: np.ndarray,
+    rows: np.ndarray,
+    views: np.ndarray,
+    ring: bool,
+    crossings: int,
+    determinant: int,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    best: Span,
+) -> tuple[int, Span]:
+    chain, beads, chosen = (points, columns, rows, views), len(points) // 2, -1
+    # Typed as variables, or numba would compile the search a second time for these constants.
+    unknot = np.intp(0), np.intp(1)
+    rest = np.empty(1, np.intp)
+    for row in range(len(starts)):
+        start = starts[row]
+        longest = best[1] if ring else min(best[1], beads - start)
+        length = _exposed(points, columns, start, longest)
+        while True:
+            first = last = 0
+            for each in lengths[row]:
+                first, last = first + (each <= length), last + (each <= longest)
+            length = _first_passing(*chain, crossings, determinant, start, lengths[row, first:last])
+            if not length or rank(points, (start, length)) >= rank(points, best):
+                break
+            rest[0] = beads - length + 2  # it shares both its end beads with the arc
+            if not ring or _first_passing(*chain, *unknot, (start + length - 1) % beads, rest):
+                chosen, best = row, (start, length)
+                break
+    return chosen, best
+
+
+@njit(**KERNEL)
+def _exposed(points: np.ndarray, columns: np.ndarray, start: int, longest: int) -> int:
+    """A length up to which every arc from `start` is certainly unknotted.
+
+    While the first bead stays on the hull and each new bond leads out of it, the closure runs
+    outside the hull, and growing the arc only slides a piece of that closure.
+    """
+    first = at(points, start)
+    behind, ahead = minus(first, at(points, start + 1)), minus(at(points, start + 1), first)
+    for end in range(start + 1, start + longest - 1):
+        last, new = at(points, end), at(points, end + 1)
+        ahead = _outward(columns, start, end, last, minus(new, last), ahead)
+        if not dot(behind, minus(first, new)) > _CLEAR:
+            behind = _outward(columns, start + 1, end + 1, first, minus(first, new), behind)
+        if np.isnan(ahead[0] + behind[0]):
+            return end - start + 1
+    return max(longest, 2)
+
+
+@njit(**KERNEL)
+def _outward(
+    columns: np.ndarray, start: int, stop: int, end: Vector, lead: Vector, way: Vector
+) -> Vector:
+    """A direction in which `lead` rises and `end` is above these beads, or not a number.
+
+    The guess `way` is reflected in each condition that it breaks (Motzkin and Schoenberg, 1954).
+    """
+    x, y, z = columns[0], columns[1], columns[2]
+    for _ in range(_TURNS):
+        rise, level, above = lead, dot(way, end) - _CLEAR, -1
+        if dot(way, lead) > _CLEAR:
+            for j in range(np.uintp(start), np.uintp(stop)):
+                above = max(above, np.intp(j) if dot(way, (x[j], y[j], z[j])) >= level else -1)
+            if above < 0:
+                return way
+            rise = minus(end, (x[above], y[above], z[above]))
+        way = along(way, -2 * dot(way, rise) / dot(rise, rise), rise)
+    return np.nan, np.nan, np.nan
 
 
 @njit(**KERNEL)
 def _first_passing(
     points: np.ndarray,
+    columns: np.ndarray,
     rows: np.ndarray,
     views: np.ndarray,
     crossings: int,
@@ -53,13 +150,16 @@ def _first_passing(
     start: int,
     lengths: np.ndarray,
 ) -> int:
+    """The first of these rising lengths at which the arc from `start` passes, or 0."""
+    if not len(lengths):
+        return 0
     beads = len(points) // 2
     shifted, seen = rows.copy(), np.empty((len(rows) + 4 * lengths[-1] + 2, 3))
     for row in range(len(rows)):
         for k in range(2):
             shifted[row, k] += (beads if rows[row, k] < start else 0) - start
     projected = not len(rows) or not np.isnan(rows[0, 2])
-    ring = np.empty((lengths[-1] + closure.POINTS, 3))
+    ring, stops = np.empty((lengths[-1] + closure.POINTS, 3)), np.empty(1, np.intp)
     around, grown = hull.begin(at(points, start), lengths[-1]), 0
     for length in lengths:
         for i in range(grown, length):
@@ -73,10 +173,11 @@ def _first_passing(
                 ring[length + i, k] = path[i][k]
 
         size = length + closure.POINTS
-        count = _project(ring[:size], shifted, seen) if projected else -1
+        count = _project(ring[:size], columns, start, shifted, seen) if projected else -1
         if 0 <= count < crossings:
             continue
-        code = gauss.simplified(gauss.encode(seen[: max(count, 0)], np.full(1, size, np.intp)))
+        stops[0] = size
+        code = gauss.simplified(gauss.encode(seen[: max(count, 0)], stops))
         if count < 0 or len(code) > _LONG_CODE:
             successor = np.arange(1, size + 1)
             successor[-1] = 0
@@ -89,21 +190,33 @@ def _first_passing(
 
 
 @njit(**KERNEL)
-def _project(ring: np.ndarray, rows: np.ndarray, seen: np.ndarray) -> int:
+def _project(
+    ring: np.ndarray, columns: np.ndarray, start: int, rows: np.ndarray, seen: np.ndarray
+) -> int:
     """Put a closed arc's crossings in `seen` and count them, or return -1 if one is in doubt."""
     last, count = len(ring) - closure.POINTS - 1, 0
     for row in range(len(rows)):
         for k in range(3):
             seen[count, k] = rows[row, k]
         count += max(rows[row, 0], rows[row, 1]) < last
+    x, y = columns[0, start:], columns[1, start:]
     for i in range(last, len(ring)):
         after = (i + 1) % len(ring)
         a, b = at(ring, i), at(ring, after)
-        for j in range(0 if after else 1, i - 1):
-            found = polygon.crossing(a, b, at(ring, j), at(ring, j + 1))
-            if found[0] != 0:
-                if np.isnan(found[0]):
-                    return -1
-                polygon.record(seen, count, i, j, found)
-                count += 1
+        u = minus(b, a)
+        for first in range(0 if after else 1, i - 1, 62):
+            # A bit for each bond that does not lie clearly to one side of the line ab.
+            left = right = 0
+            for k in range(min(63, last + 1 - first)):
+                side = u[0] * (y[np.uintp(first + k)] - a[1]) - u[1] * (x[np.uintp(first + k)] - a[0])
+                left, right = left | (side > _CLEAR) << k, right | (side < -_CLEAR) << k
+            open_ = ~(left & left >> 1 | right & right >> 1) & (1 << min(62, i - 1 - first)) - 1
+            while open_:
+                j, open_ = first + trailing_zeros(open_), open_ & (open_ - 1)
+                found = polygon.crossing(a, b, at(ring, j), at(ring, j + 1))
+                if found[0] != 0:
+                    if np.isnan(found[0]):
+                        return -1
+                    polygon.record(seen, count, i, j, found)
+                    count += 1
     return count
