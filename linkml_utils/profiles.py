@@ -5,6 +5,7 @@ from functools import reduce
 import numpy as np
 from numba import njit
 
+from linkml_utils.batches import distributable
 from linkml_utils.conformations import Curves, as_conformations
 from linkml_utils.cores import share
 from linkml_utils.writhe import (
@@ -21,6 +22,7 @@ from linkml_utils.writhe import (
 _SLIVER = 1e-3  # of a bond
 
 
+@distributable
 def writhe_profile(
     curves: Curves,
     *,
@@ -64,6 +66,7 @@ def writhe_profile(
     return profile
 
 
+@distributable
 def writhe_tiles(
     curves: Curves, arcs: int = 25, *, closed: bool | None = None, cores: int | None = None
 ) -> np.ndarray:

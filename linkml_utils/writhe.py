@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from linkml_utils.batches import distributable
 from linkml_utils.conformations import Conformations, Curves, as_conformations
 from linkml_utils.cores import share
 
@@ -47,6 +48,7 @@ def writhe_matrix(
     return matrix
 
 
+@distributable
 def block_sums(
     curves: Curves, *, closed: bool | None = None, cores: int | None = None
 ) -> np.ndarray:
@@ -64,6 +66,7 @@ def writhe(curves: Curves, *, closed: bool | None = None, cores: int | None = No
     return block_sums(curves, closed=closed, cores=cores).sum(axis=(1, 2))
 
 
+@distributable
 def linking_number(
     curves: Curves, *, closed: bool | None = None, cores: int | None = None
 ) -> np.ndarray:

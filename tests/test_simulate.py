@@ -84,7 +84,7 @@ def test_the_papers_protocol_is_one_frame_after_210000_steps(monkeypatch):
         seen.append((len(first), physics.friction, physics.timestep, schedule[:2], schedule.frames))
         return sampling.run_numba(first, physics, schedule, *rest)
 
-    monkeypatch.setitem(sampling._ENGINES, "numba", sampling._Engine(spy, 16))
+    monkeypatch.setitem(sampling._ENGINES, "numba", sampling.Engine(spy, 16))
     lu.simulate("0_1", beads=12, samples=3, protocol="paper")
     assert seen == [(3, 1.0, 0.01, (10_000, 200_000), 1)]
 
@@ -105,7 +105,7 @@ def test_faulty_samples_are_replaced_and_counted(monkeypatch, fault):
             xyz[1, 2] *= {"topology": -1, "burst": 1, "not a number": np.nan}[fault]
         return xyz, intact
 
-    monkeypatch.setitem(sampling._ENGINES, "numba", sampling._Engine(faulty, 16))
+    monkeypatch.setitem(sampling._ENGINES, "numba", sampling.Engine(faulty, 16))
     curves = lu.simulate("3_1", beads=30, samples=20, runs=4, **SHORT)
     assert names(curves) == {"3_1"}
     assert curves.replaced == 3
@@ -204,7 +204,7 @@ def test_an_interrupt_stops_the_other_threads(monkeypatch):
             report(1)
         stopped.set()
 
-    monkeypatch.setitem(sampling._ENGINES, "numba", sampling._Engine(engine, 1))
+    monkeypatch.setitem(sampling._ENGINES, "numba", sampling.Engine(engine, 1))
     with pytest.raises(KeyboardInterrupt):
         lu.simulate("0_1", beads=10, samples=2, starts="one", cores=2)
     interrupted.set()

@@ -8,10 +8,11 @@ from linkml_utils.command.output import FAILED, UNPROVED, Printer, cell, complai
 from linkml_utils.command.reports import REPORTS, Record, Report, search_options
 from linkml_utils.conformations import Conformations
 from linkml_utils.files import stream
+from linkml_utils.files.frames import CHUNK_BEADS
 from linkml_utils.progress import progress_bar
 
 MOST_PLOTTED = 12  # files, each of which takes a row of the picture
-_STEP_BEADS = {"identify": 200_000, "locate": 4000, "writhe": 200_000}  # between updates
+_STEP_BEADS = {"identify": 200_000, "locate": 20_000, "writhe": 200_000}  # between updates
 
 
 def analyse(options: Namespace) -> int:
@@ -55,7 +56,8 @@ def _steps(
     done, said, doubted = 0, set(), False
     with progress_bar(None, options.command, "frame", not options.quiet) as bar:
         for chunk in stream(paths, **chosen):
-            size = max(1, _STEP_BEADS[options.command] // sum(chunk.sizes))
+            beads = CHUNK_BEADS if options.scheduler else _STEP_BEADS[options.command]
+            size = max(1, beads // sum(chunk.sizes))
             for at in range(0, len(chunk), size):
                 curves = chunk[at : at + size]
                 records = list(report.records(curves, options))

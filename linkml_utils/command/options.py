@@ -121,7 +121,9 @@ def _shared(sub: ArgumentParser) -> None:
     add = sub.add_argument
     add("--json", action="store_true", help="print one JSON object per line, not a table")
     add("--plot", type=_picture, metavar="PICTURE", help=f"draw it: {', '.join(PICTURES)}")
-    add("--cores", type=_whole, metavar="N", help="cores to use (default: all)")
+    where = sub.add_mutually_exclusive_group().add_argument
+    where("--cores", type=_whole, metavar="N", help="cores to use (default: all)")
+    where("--scheduler", metavar="ADDRESS", help="work on the Dask cluster at tcp://HOST:PORT")
     add("--quiet", action="store_true", help="show no progress and no notes")
 
 
@@ -165,6 +167,7 @@ def _simulation(sub: ArgumentParser) -> None:
         help="where to write, once or more: .npz, .lammpstrj, .xyz, or .data for the last frame",
     )
     add("--force", action="store_true", help="replace output files that exist")
+    add("--shards", metavar="FOLDER", help="keep finished runs here, and resume from them")
     add(
         "--beads",
         type=_listed(_whole),

@@ -57,7 +57,7 @@ def _gauss_linked(pair: Conformations) -> Record | None:
 def _linked(pair: Conformations) -> Record | None:
     if not all(pair.rings):
         return _gauss_linked(pair)
-    found = identify(pair)[0]
+    found = identify(pair, cores=1)[0]
     return None if found.name == "0^2_1" or "U" in found.name else _fields(found)
 
 

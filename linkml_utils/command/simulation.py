@@ -39,7 +39,8 @@ def simulate(options: Namespace) -> int:
     chosen = {key: value for key in _PASSED_ON if (value := getattr(options, key)) is not None}
     if options.beads and len(options.beads) == 1:
         chosen["beads"] = options.beads[0]
-    curves = sampling.simulate(source, cores=options.cores, progress=not options.quiet, **chosen)
+    how = {"shards": options.shards, "cores": options.cores, "progress": not options.quiet}
+    curves = sampling.simulate(source, **how, **chosen)
 
     for path in options.output:
         kind = format_of(path)

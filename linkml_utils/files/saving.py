@@ -47,7 +47,7 @@ def save(
             raise ValueError(f"{path}: there are no frames to write")
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-        draft = Path(folder, path.name)
+        draft = Path(folder, "unfinished")  # a kill leaves it behind, so it has no real name
         if suffix == ".npz":
             with draft.open("wb") as archive:
                 write_dataset(conformations, archive, record)

@@ -3,33 +3,31 @@
 import hashlib
 import threading
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from dataclasses import astuple, replace
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
 from linkml_utils.conformations import Conformations, Curves, concatenate
-from linkml_utils.cores import core_count
+from linkml_utils.cores import cluster, core_count, each
+from linkml_utils.files import save
+from linkml_utils.files.frames import FilePath
 from linkml_utils.progress import progress_bar
 from linkml_utils.simulation.dynamics import run_numba
 from linkml_utils.simulation.lammps import executable, run_lammps
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import Physics, Schedule, relaxation_steps, safe_timestep
-from linkml_utils.simulation.starts import LOOSE_STEPS, Polymer, describe, make_starts, stiffened
+from linkml_utils.simulation.shards import Engine, Shard, runs_per_shard
+from linkml_utils.simulation.starts import Polymer, describe, make_starts
 from linkml_utils.topology.table import braid
 
 MAX_SAMPLE_BYTES = 8 * 2**30
 MAX_DEFAULT_SPACING = 100_000  # steps
-
-
-class _Engine(NamedTuple):
-    run: Callable[..., tuple[np.ndarray, np.ndarray]]
-    width: int  # runs in one call
-
-
-_ENGINES = {"numba": _Engine(run_numba, LANES), "lammps": _Engine(run_lammps, 1)}
+_ENGINES = {"numba": Engine(run_numba, LANES), "lammps": Engine(run_lammps, 1)}
 
 
 def simulate(
@@ -49,6 +47,7 @@ def simulate(
     warmup: int | None = None,
     every: int | None = None,
     closed: bool | None = None,
+    shards: FilePath | None = None,
     cores: int | None = None,
     progress: bool = True,
 ) -> Conformations:
@@ -80,11 +79,11 @@ def simulate(
         warmup: FENE steps before a run's first frame.
         every: Steps between a run's frames.
         closed: Whether given coordinates are rings, where they do not say.
-        cores: By default, all.
+        shards: A folder that keeps runs as they finish, so that the same call, made again after
+            an interruption, goes on from there. Different calls can share one.
+        cores: By default all, or the cluster's under `joblib.parallel_config("dask")`.
         progress: Whether long work shows a bar.
     """
-    import joblib
-
     _check_choice("engine", engine, tuple(_ENGINES))
     _check_choice("protocol", protocol, ("fast", "paper"))
     _check_choice("starts", starts or "one", ("varied", "one"))
@@ -96,6 +95,8 @@ def simulate(
             raise ValueError(f"{name} must be a whole number of at least {least}, not {count!r}")
     if engine == "lammps":
         executable()
+    if shards is not None:
+        Path(shards).mkdir(parents=True, exist_ok=True)  # to fail before the work, not after it
 
     paper = protocol == "paper"
     if friction is None:
@@ -113,39 +114,24 @@ def simulate(
     runs = min(samples, runs or (samples if paper else max(64, samples // (32 * LANES) * LANES)))
     schedule = _schedule(polymer, physics, paper, warmup, every, -(-samples // runs))
 
-    key = _key(seed, polymer, physics)
-    fixed = None if varied else make_starts(polymer, None)
+    fixed, key = None if varied else make_starts(polymer, None), _key(seed, polymer, physics)
+    width = runs_per_shard(_ENGINES[engine], varied)
     quotas = [(samples + run) // runs for run in reversed(range(runs))]
     kept: list[Conformations] = []
     done = replaced = 0
-    lock, ended = threading.Lock(), threading.Event()
-    pool = joblib.Parallel(core_count(cores), prefer="threads")
     bar = progress_bar(0, polymer.name or "simulate", "step", progress)
-    with bar, pool, ExitStack() as cleanup:
-        cleanup.callback(ended.set)
-
-        def report(steps: int) -> None:
-            if ended.is_set():  # an interrupt reaches only the main thread, so the others stop here
-                raise KeyboardInterrupt
-            with lock:
-                bar.update(steps)
-
+    with bar:
         while quotas:
             schedule = schedule._replace(frames=max(quotas))
-            bar.total += (varied * LOOSE_STEPS + schedule.steps) * len(quotas)
-            first = _first_frames(polymer, physics, fixed, len(quotas), (key, done), pool, report)
-            first = replace(first, run=done + np.arange(len(quotas)))
-            run, width = _ENGINES[engine]
-            parts = pool(
-                joblib.delayed(_checked)(
-                    *(polymer, first[at : at + width], quotas[at : at + width]),
-                    *(run, physics, schedule, _rng(key, done + at, 1), report),
-                )
+            plan = polymer, physics, schedule, _ENGINES[engine], fixed, key
+            wanted = [
+                Shard(*plan, done + at, tuple(quotas[at : at + width]))
                 for at in range(0, len(quotas), width)
-            )
-            kept += [good for good, _ in parts]
+            ]
+            made = _made(wanted, None if shards is None else Path(shards), cores, bar)
+            kept += made
             done += len(quotas)
-            quotas = [missing for _, shortfall in parts for missing in shortfall if missing]
+            quotas = [n for pair in zip(wanted, made, strict=True) for n in Shard.shortfall(*pair)]
             if (replaced := replaced + sum(quotas)) > 4 * (samples + schedule.frames) + 20:
                 raise RuntimeError(
                     "most runs burst a bond or passed through themselves: lower the temperature "
@@ -154,6 +140,37 @@ def simulate(
     curves = concatenate(kept)
     polymer.warn_if_untied(curves[np.unique(np.asarray(curves.run), return_index=True)[1]])
     return replace(curves, replaced=replaced)
+
+
+def _made(
+    shards: list[Shard], folder: Path | None, cores: int | None, bar: Any
+) -> list[Conformations]:
+    """The frames of each shard: read from the folder, or else made and saved there."""
+    frames = {shard.first: shard.stored(folder) for shard in shards}
+    missing = [shard for shard in shards if frames[shard.first] is None]
+    bar.total += sum(shard.steps for shard in missing)
+    lock, ended = threading.Lock(), threading.Event()
+
+    def report(steps: int) -> None:
+        if ended.is_set():  # an interrupt reaches only the main thread, so the others stop here
+            raise KeyboardInterrupt
+        with lock:
+            bar.update(steps)
+
+    if remote := cluster(cores):
+        make = partial(Shard.make, cores=1, report=lambda _: None)
+    else:  # cores that no shard would get go to a shard's own runs, if the engine takes them singly
+        spare = -(-core_count(cores) // max(len(missing), 1))
+        make = partial(Shard.make, cores=spare, report=report)
+    with closing(each(make, missing, cores)) as results, ExitStack() as cleanup:
+        cleanup.callback(ended.set)
+        for shard, result in zip(missing, results, strict=True):
+            frames[shard.first] = result
+            if folder is not None:
+                save(result, shard.path(folder))
+            if remote:
+                report(shard.steps)
+    return [result for result in frames.values() if result is not None]
 
 
 def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
@@ -196,49 +213,3 @@ def _key(seed: int, polymer: Polymer, physics: Physics) -> int:
     what = polymer.shape.xyz.tolist() if polymer.name is None else braid(polymer.name)
     text = repr((int(seed), what, polymer.sizes, [float(value) for value in astuple(physics)]))
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])
-
-
-def _rng(key: int, run: int, purpose: int) -> np.random.Generator:
-    """A stream that depends only on which run it serves, never on who gets there first."""
-    return np.random.default_rng(np.random.SeedSequence(key, spawn_key=(run, purpose)))
-
-
-def _first_frames(
-    polymer: Polymer,
-    physics: Physics,
-    fixed: Conformations | None,
-    runs: int,
-    place: tuple[int, int],
-    pool: Any,
-    report: Callable[[int], None],
-) -> Conformations:
-    """A start for each run, numbered by the first run that uses it."""
-    import joblib
-
-    if fixed is not None:
-        return replace(fixed[[0] * runs], start=np.zeros(runs, int))
-    key, done = place
-
-    def labelled(run: int) -> Conformations:
-        rng = _rng(key, run, 0)
-        batch = stiffened(make_starts(polymer, rng), physics, rng)
-        report(LOOSE_STEPS * min(LANES, done + runs - run))
-        return replace(batch, start=run + np.arange(len(batch)))[np.arange(LANES) % len(batch)]
-
-    return concatenate(pool(map(joblib.delayed(labelled), range(done, done + runs, LANES))))[:runs]
-
-
-def _checked(
-    polymer: Polymer, first: Conformations, quotas: list[int], run: Any, *arguments: Any
-) -> tuple[Conformations, list[int]]:
-    """Each run's frames up to its quota or its first fault, and how many it still owes."""
-    xyz, intact = run(first, *arguments)
-    intact &= np.isfinite(xyz).all(axis=(2, 3))
-    counts = []
-    for frames, sound, quota in zip(xyz, intact, quotas, strict=True):
-        frames = frames[: np.logical_and.accumulate(sound[:quota]).sum()]
-        holds = polymer.holds(Conformations(frames, first.sizes, first.closed))
-        counts.append(int(np.logical_and.accumulate(holds).sum()))
-    good = np.concatenate([frames[:count] for frames, count in zip(xyz, counts, strict=True)])
-    labels = first[np.repeat(np.arange(len(first)), counts)]
-    return replace(labels, xyz=good), [q - count for q, count in zip(quotas, counts, strict=True)]

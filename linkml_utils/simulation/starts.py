@@ -89,7 +89,7 @@ def describe(
     if identity and not identity.matches(identity):
         raise ValueError("these rings are too tangled for a change of topology to be detected")
     chains = enumerate(zip(shape.components, shape.rings, strict=True))
-    opened = {k: identify(xyz, closed=False)[0] for k, (xyz, ring) in chains if not ring}
+    opened = {k: identify(xyz, closed=False, cores=1)[0] for k, (xyz, ring) in chains if not ring}
     open_knots = {k: found for k, found in opened.items() if found.certain and found.crossings}
     ready = name is None and _is_bead_chain(shape, sizes)
     if name is None and not ready:

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from linkml_utils.batches import answers
 from linkml_utils.conformations import Conformations, Curves, as_conformations
 from linkml_utils.topology import closure, gauss, glance
-from linkml_utils.topology.batches import answers
 from linkml_utils.topology.diagram import VIEWS, Diagram
 from linkml_utils.topology.naming import name_diagram
 
 MAX_COMPONENTS = 1000
 TRIES = VIEWS[:12].reshape(3, 4, 3, 3)  # each try names the simplest of its four views
-_BATCH_BEADS = 20_000
+_BATCH_BEADS = 50_000
 _REMEMBERED_VISITS = 100  # a longer code is unlikely to come again
 
 
@@ -72,7 +72,7 @@ def identify(
         closures: For open chains, how many random closures to add, whose outcomes fill `.shares`.
             Each leads both ends far away in one random direction.
         seed: Fixes those directions, which are the same for every frame.
-        cores: By default, all.
+        cores: By default all, or the cluster's under `joblib.parallel_config("dask")`.
         progress: Whether long work shows a bar.
     """
     curves = as_conformations(curves, closed)

@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from linkml_utils.batches import answers
 from linkml_utils.conformations import Conformations, Curves, as_conformations
-from linkml_utils.topology.batches import answers
 from linkml_utils.topology.identity import Identity, identify
 from linkml_utils.topology.sieve import Sieve, Span, rank
 
@@ -68,7 +68,7 @@ def locate(
             single beads. 1 tries every arc, and is the default up to 500 beads.
         same_hand: Reject an arc that closes into the knot's mirror image. KymoKnot's definition
             accepts it, as its polynomial cannot tell the two apart.
-        cores: By default, all.
+        cores: By default all, or the cluster's under `joblib.parallel_config("dask")`.
         progress: Whether long work shows a bar.
     """
     curves = as_conformations(curves, closed)
@@ -152,7 +152,7 @@ class _Arcs:
         return best
 
     def _shortest(self, sieve: Sieve, best: Span, starts: np.ndarray, lengths: np.ndarray) -> Span:
-        """The shortest of `best` and these arcs, given as a row of rising lengths for each start."""
+        """The shortest of `best` and these arcs, given as a row of rising lengths per start."""
         inside = self.ring | ((starts >= 0) & (starts < self.size))
         starts, lengths = starts[inside] % self.size, lengths[inside]
         # The sieve's own choice nearly always qualifies. If not, it goes one start at a time.
@@ -160,7 +160,9 @@ class _Arcs:
         if row < 0 or self.qualifying([start], length):
             return start, length
         for row in range(len(starts)):
-            while (found := sieve.best(starts[row : row + 1], lengths[row : row + 1], best))[0] >= 0:
+            while (found := sieve.best(starts[row : row + 1], lengths[row : row + 1], best))[
+                0
+            ] >= 0:
                 start, length = found[1]
                 if self.qualifying([start], length):
                     best = start, length

@@ -17,8 +17,8 @@ def compact(code: np.ndarray) -> np.ndarray:
     Components keep their order and direction. Of the shortest diagrams met, and the places to begin
     reading each, the choice falls on the least of a hash that ignores how crossings are numbered.
     """
-    code, idle, last = simplified(code), 0, np.intp(-1)
-    best, least = _turned(code)
+    best, least = _turned(simplified(code))
+    code, idle, last = best.copy(), 0, np.intp(-1)
     while idle < _PATIENCE:
         last = _slide(code, last)
         if last < 0:
@@ -26,7 +26,7 @@ def compact(code: np.ndarray) -> np.ndarray:
         code, idle = simplified(code), idle + 1
         turned, value = _turned(code)
         if len(code) < len(best):
-            best, least, idle, last = turned, value, 0, -1
+            best, least, code, idle, last = turned, value, turned.copy(), 0, -1
         elif value < least:
             best, least = turned, value
     return simplified(best)

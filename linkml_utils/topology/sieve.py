@@ -208,7 +208,9 @@ def _project(
             # A bit for each bond that does not lie clearly to one side of the line ab.
             left = right = 0
             for k in range(min(63, last + 1 - first)):
-                side = u[0] * (y[np.uintp(first + k)] - a[1]) - u[1] * (x[np.uintp(first + k)] - a[0])
+                side = u[0] * (y[np.uintp(first + k)] - a[1]) - u[1] * (
+                    x[np.uintp(first + k)] - a[0]
+                )
                 left, right = left | (side > _CLEAR) << k, right | (side < -_CLEAR) << k
             open_ = ~(left & left >> 1 | right & right >> 1) & (1 << min(62, i - 1 - first)) - 1
             while open_:
