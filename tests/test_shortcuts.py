@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import linkml_utils as lu
+from linkml_utils.files.decimals import plain_numbers
 from linkml_utils.shapes import rotated
 from linkml_utils.simulation.dynamics import Batch
 from linkml_utils.simulation.model import Physics
@@ -82,3 +83,34 @@ def test_the_search_of_a_long_chain_finds_every_pair():
     near = (np.linalg.norm(batch.xyz[:, :, None] - batch.xyz[:, None], axis=-1) < 1.5).any(axis=0)
     near[np.arange(500), batch.successor] = near[batch.successor, np.arange(500)] = False
     np.testing.assert_array_equal(pairs[:count], np.argwhere(np.triu(near, 1)))
+
+
+def test_plain_numbers_are_read_to_the_last_bit():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(2000, 3)) * 10.0 ** rng.integers(-6, 9, (2000, 3))
+    rows = [f" C{k} {x:.9g}\t{y:+.12E}  {z:.3f} \n" for k, (x, y, z) in enumerate(values)]
+    rows += ["1 -0 .5 5.\n", "x 1e22 9007199254740991 1e-22"]
+    expected = np.loadtxt(rows, usecols=(3, 1, 2))
+    assert plain_numbers(rows, 4, (3, 1, 2)).tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *("a 1", "a 1 2 3", "", "a 1 2 # b", "#a 1 2", '"a 1" 2', "a 1 2\na 1 2", "é 1 2"),
+        *("a 1-2", "a 1 2x", "a 1 -", "a 1 .", "a 1 2e", "a 1 nan", "a 1 1.2.3", "a 1 1e23"),
+        *("a 1 9007199254740993", "a 1 18446744073709551617", "a 1 1e18446744073709551617"),
+    ],
+)
+def test_unusual_rows_are_left_to_numpy(row):
+    assert plain_numbers(["a 1 2\n"] * 2, 3, (1, 2)).tolist() == [[1, 2]] * 2
+    assert plain_numbers(["a 1 2\n", row + "\n"], 3, (1, 2)) is None
+
+
+def test_a_long_trajectory_is_read_alike_and_its_bad_line_is_found(tmp_path):
+    curves = lu.Conformations(walks(250, (100,)).xyz.astype(np.float32))
+    lu.save(curves, path := tmp_path / "run.lammpstrj")
+    np.testing.assert_array_equal(lu.read(path, closed=True).xyz.astype(np.float32), curves.xyz)
+    path.write_text(path.read_text().removesuffix("\n") + "x\n")
+    with pytest.raises(lu.ReadError, match=f"line {250 * 109}:"):
+        lu.read(path, closed=True)

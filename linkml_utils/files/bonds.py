@@ -63,8 +63,9 @@ def molecule_chains(xyz: np.ndarray, ids: np.ndarray, molecules: np.ndarray) -> 
         others = steps[sizes[0] :][within[sizes[0] :]]
         kept[0] = np.median(steps[: sizes[0] - 1]) <= 2 * np.median(others)
     order = order[:, np.repeat(kept, sizes)]
+    in_order = order.shape == ids.shape and (order == np.arange(order.shape[1])).all()
     return Frames(
-        np.take_along_axis(xyz, order[..., None], axis=1),
+        xyz if in_order else np.take_along_axis(xyz, order[..., None], axis=1),
         tuple(sizes[kept].tolist()),
         notes=_left_out(molecules.shape[1] - order.shape[1]),
     )

@@ -9,7 +9,10 @@ from typing import TextIO
 import numpy as np
 
 from linkml_utils.conformations import Conformations
+from linkml_utils.files.decimals import plain_numbers
 from linkml_utils.files.frames import CHUNK_BEADS, Frames, check_size
+
+_MANY_ROWS = 20_000  # fewer do not repay loading a compiled reader
 
 
 class Lines:
@@ -88,6 +91,10 @@ def numbers(
         return np.empty((0, len(columns)))
     if max(columns) >= width:
         raise ValueError(f"line {places[0]}: too few columns in {quoted(rows[0])}")
+    if separator is None and len(rows) >= _MANY_ROWS:
+        values = plain_numbers(rows, width, columns)
+        if values is not None:
+            return values
     # Naming every field, even the unused, makes numpy check each row's width.
     fields = np.dtype([(str(i), "f8" if i in columns else "U1") for i in range(width)])
 
@@ -139,7 +146,9 @@ class Snapshot:
 
 def snapshot_numbers(batch: list[Snapshot], width: int, columns: Sequence[int]) -> np.ndarray:
     """Some columns of equally long snapshots, (frames, rows, columns)."""
-    rows = [row for snapshot in batch for row in snapshot.rows]
+    rows: list[str] = []
+    for snapshot in batch:
+        rows += snapshot.rows
     places = np.add.outer([snapshot.line for snapshot in batch], np.arange(len(batch[0].rows)))
     return numbers(rows, places.ravel().data, width, columns).reshape(*places.shape, -1)
 
