@@ -17,6 +17,8 @@ MAX_COMPONENTS = 1000
 TRIES = VIEWS[:12].reshape(3, 4, 3, 3)  # each try names the simplest of its four views
 _BATCH_BEADS = 50_000
 _REMEMBERED_VISITS = 100  # a longer code is unlikely to come again
+_REMEMBERED_CODES = 50_000
+_SMALL_VISITS = 16  # so few make few diagrams, which are quickly proved
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ class Identity:
         if self.certain and other.certain:
             return self.name == other.name
         return self.fingerprint is not None and self.fingerprint == other.fingerprint
+
+
+# The proved glances of rings, and of closed open chains.
+_SEEN: tuple[dict[bytes, Identity], ...] = ({}, {})
 
 
 def identify(
@@ -103,8 +109,9 @@ def _identify(curves: Conformations, directions: np.ndarray | None = None) -> li
     found: list[Any] = [None] * len(xyz)
     # A triangle's sides are all adjacent, so a glance would not notice a flat one.
     if min(rings.sizes) > 3 and len(successor) <= glance.MOST_BEADS:
-        rows = glance.codes(xyz, successor, VIEWS[0])
-        found = [_proved(row, opened) for row in rows.view(f"V{4 * rows.shape[1]}")[:, 0].tolist()]
+        seen = _SEEN[opened]
+        for frame, row in enumerate(_glances(xyz, successor, VIEWS[:1])):
+            found[frame] = seen.get(row) or _learn(row, xyz[frame : frame + 1], successor, opened)
     if left := [frame for frame, identity in enumerate(found) if identity is None]:
         beads = closure.origins(curves) if opened else None
         for frame, sketch in zip(left, gauss.sketches(xyz[left], successor, TRIES[0]), strict=True):
@@ -112,12 +119,27 @@ def _identify(curves: Conformations, directions: np.ndarray | None = None) -> li
     return found
 
 
-@lru_cache(maxsize=50_000)
-def _proved(row: bytes, opened: bool) -> Identity | None:
-    """The identity of a row of `glance.codes`, if it is certain."""
-    words = np.frombuffer(row, np.int32)
-    found = _of_code(words[1 : words[0] + 1], opened) if words[0] else Identity()
-    return found if found.certain else None
+def _glances(xyz: np.ndarray, successor: np.ndarray, views: np.ndarray) -> list[bytes]:
+    """The rows of `glance.codes`, view after view."""
+    rows = np.concatenate([glance.codes(xyz, successor, view) for view in views])
+    return rows.view(f"V{4 * rows.shape[1]}")[:, 0].tolist()
+
+
+def _learn(row: bytes, frame: np.ndarray, successor: np.ndarray, opened: bool) -> Identity | None:
+    """The identity of a glance not seen before, if it is certain."""
+    words, seen = np.frombuffer(row, np.int32), _SEEN[opened]
+    if not words[0]:
+        return None
+    # Other views cost far less than a proof, and one may show a diagram that has had its proof.
+    # Only a prime is taken from them: whether a sum is proved could depend on the order of frames.
+    others = _glances(frame, successor, VIEWS[1:7]) if words[0] > _SMALL_VISITS else []
+    known = (seen[other] for other in others if other in seen)
+    found = next((each for each in known if not {"#", "U"} & set(each.name)), None)
+    if not (found := found or _of_code(words[1 : words[0] + 1], opened)).certain:
+        return None
+    if len(seen) < _REMEMBERED_CODES:
+        seen[row] = found
+    return found
 
 
 def _shares(frame: Conformations, directions: np.ndarray) -> dict[str, float]:
@@ -152,7 +174,7 @@ def _of_code(code: np.ndarray, opened: bool) -> Identity:
     return name(code.tobytes(), opened)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=_REMEMBERED_CODES)
 def _of_bytes(code: bytes, opened: bool) -> Identity:
     diagram = Diagram.from_code(np.frombuffer(code, np.int32))
     verdict = name_diagram(diagram)

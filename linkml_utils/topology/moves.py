@@ -6,7 +6,7 @@ from numba import njit
 from linkml_utils.topology.gauss import END, OVER, POSITIVE, simplified
 from linkml_utils.topology.segments import KERNEL
 
-_PATIENCE = 12  # slides in a row that remove no crossing
+_PATIENCE = 24  # slides in a row that remove no crossing
 _MIX = 0x5851F42D4C957F2D  # the odd multiplier of a rolling hash
 
 
