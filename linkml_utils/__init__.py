@@ -1,5 +1,6 @@
 """Simulate knotted and linked polymers, compute their writhe and name them exactly."""
 
+from linkml_utils.classifier.classification import Guess, classify
 from linkml_utils.conformations import Conformations, concatenate
 from linkml_utils.files import ReadError, read, save, stream
 from linkml_utils.profiles import writhe_profile, writhe_tiles
@@ -17,9 +18,11 @@ __all__ = [
     "Arc",
     "Conformations",
     "Diagram",
+    "Guess",
     "Identity",
     "ReadError",
     "block_sums",
+    "classify",
     "closed_braid",
     "concatenate",
     "energies",

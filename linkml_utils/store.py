@@ -10,7 +10,7 @@ import re
 import textwrap
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -25,6 +25,7 @@ from linkml_utils.simulation.model import PHYSICS
 from linkml_utils.simulation.sampling import simulate
 
 SCALES = ("quick", "book", "paper")
+WEIGHTS_VERSION = 1
 _GRID = 256  # shipped coordinates are multiples of 1/256 bead, which halves their files
 
 
@@ -33,14 +34,15 @@ class Store:
     """A notebook's results: those the book ships in `data/`, and the reader's own in `.cache/`.
 
     Attributes:
-        scale: "quick" computes everything and keeps nothing.
-        recompute: Compute again, whatever is stored.
+        scale: "quick" computes everything and writes nothing.
+        recompute: Compute each result again, once, whatever is stored.
         root: The folder that holds `data/`, as seen from the notebooks.
     """
 
     scale: str = "book"
     recompute: bool = False
     root: Path = Path("..")
+    _made: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:
@@ -54,40 +56,47 @@ class Store:
     def get(
         self, label: str, make: Callable[..., Any], *args: Any, ship: bool = False, **options: Any
     ) -> Any:
-        """`make(*args, **options)`, which returns conformations or a table, or its stored result.
+        """`make(*args, **options)`, which returns conformations, a table or weights,
+        or its stored result.
 
         A stored result is used only if the arguments, the package's physics and, for a function
         written in the notebook, its code and the functions and constants that it uses are
         unchanged. Lists, arrays and other objects that it takes from the notebook are not watched.
         With `ship`, `make refresh` puts the result in `data/`.
         """
-        if self.scale == "quick":
-            return make(*args, **options)
         call = {"function": make, "args": args, "options": options, "physics": PHYSICS}
         call = json.loads(json.dumps(call, default=_plain, sort_keys=True))
+        key = _digest([call, ship])
+        if self.scale == "quick":
+            if key not in self._made:
+                self._made[key] = make(*args, **options)
+            return self._made[key]
         name = re.sub(r"[^\w-]+", "_", label)
         shipped = self.root / "data" / name
-        own = self.root / ".cache" / "results" / f"{name}-{_digest([call, ship])}"
+        own = self.root / ".cache" / "results" / f"{name}-{key}"
         if ship and self.scale == "book" and os.environ.get("LINKML_REFRESH"):
             own = shipped
-        if not self.recompute:
-            for stem in (shipped, own):
-                if (found := _load(stem, call)) is not None:
-                    return found
+        for stem in (own,) if key in self._made else () if self.recompute else (shipped, own):
+            if (found := _load(stem, call)) is not None:
+                return found
 
-        began = time.perf_counter()
+        began, worked = time.perf_counter(), time.process_time()
         result = make(*args, **options)
         record = {"call": call, "seconds": round(time.perf_counter() - began, 1)}
-        record["cores"] = os.cpu_count()
+        record |= {"cores": os.cpu_count(), "core seconds": round(time.process_time() - worked, 1)}
         if isinstance(result, Conformations):
             if ship:
                 result = replace(result, xyz=np.round(result.xyz * _GRID) / _GRID)
             save(result, own.with_suffix(".npz"), record=record)
+        elif isinstance(result, dict):
+            from safetensors.numpy import save as as_bytes
+
+            metadata = {"version": str(WEIGHTS_VERSION), "record": json.dumps(record)}
+            _write(own.with_suffix(".safetensors"), as_bytes(result, metadata))
         else:
-            own.parent.mkdir(parents=True, exist_ok=True)
-            partial = own.with_suffix(f".{os.getpid()}.part")
-            partial.write_text(f"# {json.dumps(record)}\n{result.to_csv(index=False)}", "utf-8")
-            partial.replace(own.with_suffix(".csv"))
+            text = f"# {json.dumps(record)}\n{result.to_csv(index=False)}"
+            _write(own.with_suffix(".csv"), text.encode())
+        self._made[key] = None
         return _load(own, call)
 
     def simulated(self, label: str, names: Sequence[str], **options: Any) -> Samples:
@@ -176,6 +185,13 @@ def _plain(value: object) -> Any:
     )
 
 
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}.part")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
 def _load(stem: Path, call: dict[str, Any]) -> Any:
     if (path := stem.with_suffix(".npz")).exists() and read_record(path)["call"] == call:
         return read(path)
@@ -185,4 +201,10 @@ def _load(stem: Path, call: dict[str, Any]) -> Any:
         with path.open(encoding="utf-8") as file:
             if json.loads(file.readline().removeprefix("#"))["call"] == call:
                 return pd.read_csv(file)
+    if (path := stem.with_suffix(".safetensors")).exists():
+        from safetensors import safe_open
+
+        with safe_open(path, "numpy") as weights:
+            if json.loads(weights.metadata()["record"])["call"] == call:
+                return {name: weights.get_tensor(name) for name in weights.keys()}  # noqa: SIM118
     return None

@@ -1,12 +1,13 @@
 """Conformations with class labels, and the two ways in which the book divides them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from linkml_utils.conformations import Conformations, concatenate
+from linkml_utils.shapes import renumbered, rotated
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,24 @@ class Samples:
     def name(self) -> np.ndarray:
         """Each frame's class name."""
         return np.array(self.names)[self.label]
+
+    def examples(
+        self, view: Callable[[Conformations], np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A network's inputs, `view(curves)`, and their labels."""
+        return view(self.curves), self.label
+
+    def copies(self, count: int | None = None, seed: int = 0) -> "Samples":
+        """`count` frames of each class, or all, each turned and numbered from a bead at random.
+
+        Frames are taken evenly through the class, and more than once if it has too few.
+        """
+        chosen = self
+        if count is not None:
+            groups = (np.flatnonzero(self.label == k) for k in np.unique(self.label))
+            chosen = self[np.concatenate([g[np.arange(count) * len(g) // count] for g in groups])]
+        rng = np.random.default_rng(seed)
+        return replace(chosen, curves=rotated(renumbered(chosen.curves, rng), rng))
 
     def only(self, *names: str) -> "Samples":
         """The frames of these classes, labelled 0, 1, ... in the order given."""

@@ -1,5 +1,6 @@
 """Accuracies and means with 95% intervals that count runs, not frames, as independent."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -51,6 +52,41 @@ def score(predicted: np.ndarray, test: Samples) -> Score:
     count = np.clip(share * (1 - share) / error**2, runs, len(test)) if error > 0 else runs
     baseline = float(np.bincount(test.label).max() / len(test))
     return Score(share, *wilson(share, count), len(test), runs, baseline)
+
+
+def confusion_counts(predicted: np.ndarray, test: Samples) -> np.ndarray:
+    """How often each true class (row) was given each label (column)."""
+    counts = np.zeros((len(test.names),) * 2, int)
+    np.add.at(counts, (test.label, predicted), 1)
+    return counts
+
+
+def report(predicted: np.ndarray, test: Samples, **more: Any) -> Any:
+    """A table of one row, to be stored: the score, its "mistakes", and any `more` columns.
+
+    `scores_of` and `counts_of` read such rows.
+    """
+    import pandas as pd
+
+    counts = confusion_counts(predicted, test)
+    cells = " ".join(f"{i}>{j}:{counts[i, j]}" for i, j in np.argwhere(counts))
+    wrong = int(counts.sum() - counts.trace())
+    row = score(predicted, test)._asdict() | {"mistakes": wrong} | more
+    return pd.DataFrame([row | {"confusion": cells}])
+
+
+def scores_of(table: Any, *by: str) -> dict[Any, Score]:
+    """The score in each row of a table of reports, by its values in these columns."""
+    rows = table.set_index(list(by))[list(Score._fields)].itertuples()
+    return {key: Score(*values) for key, *values in rows}
+
+
+def counts_of(row: Any) -> np.ndarray:
+    """The `confusion_counts` in a report's row."""
+    true, given, count = np.array(re.findall(r"\d+", row["confusion"]), int).reshape(-1, 3).T
+    counts = np.zeros((max(true.max(), given.max()) + 1,) * 2, int)
+    counts[true, given] = count
+    return counts
 
 
 def wilson(share: float, count: float) -> tuple[float, float]:

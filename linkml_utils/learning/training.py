@@ -1,7 +1,10 @@
 """Training a classifier with PyTorch Lightning, quietly and repeatably."""
 
+import copy
 import gc
 import logging
+import math
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,23 +21,29 @@ from torch.utils.data import BatchSampler, DataLoader, RandomSampler, TensorData
 from torchmetrics.functional.classification import multiclass_accuracy
 
 from linkml_utils.conformations import Conformations
-from linkml_utils.learning.networks import three_layers
+from linkml_utils.learning.networks import Shape, Standardise, brief_floats, three_layers
 from linkml_utils.learning.samples import Samples
 from linkml_utils.progress import progress_bar
 
 Examples = tuple[np.ndarray, np.ndarray]  # inputs, (frames, ...), and labels, (frames,)
 
+_HISTORY = "history/"
+
 
 class Classifier(lightning.LightningModule):
-    """Layers that give one logit per class, trained on cross-entropy by Adam."""
+    """Layers that give one logit per class, trained on cross-entropy by Adam.
 
-    def __init__(self, layers: nn.Module, rate: float = 1e-3) -> None:
+    With `brief` they compute in bfloat16 where the processor has it.
+    """
+
+    def __init__(self, layers: nn.Module, rate: float = 1e-3, brief: bool = False) -> None:
         super().__init__()
-        self.layers, self.rate = layers, rate
+        self.layers, self.rate, self.brief = layers, rate, brief
         self.history = pd.DataFrame()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return self.layers(inputs)
+        with brief_floats(self.brief):
+            return self.layers(inputs).float()
 
     def _step(self, batch: Sequence[torch.Tensor], stage: str) -> torch.Tensor:
         inputs, labels = batch
@@ -67,6 +76,21 @@ class Classifier(lightning.LightningModule):
         """The likeliest label, (frames,)."""
         return self.probabilities(inputs).argmax(axis=1)
 
+    def weights(self) -> dict[str, np.ndarray]:
+        """The layers' weights, as float16, and the history: what `restored` takes."""
+        state = {name: w.half().numpy(force=True) for name, w in self.layers.state_dict().items()}
+        return state | {_HISTORY + str(name): row.to_numpy() for name, row in self.history.items()}
+
+
+def restored(layers: nn.Module, weights: Mapping[str, np.ndarray]) -> Classifier:
+    """These layers, given the `weights()` of a trained classifier of the same shape."""
+    history = {name: values for name, values in weights.items() if name.startswith(_HISTORY)}
+    layers.load_state_dict({n: torch.tensor(w) for n, w in weights.items() if n not in history})
+    model = Classifier(layers, brief=True)
+    model.history = pd.DataFrame(history).rename(columns=lambda name: name.removeprefix(_HISTORY))
+    model.history.index = pd.RangeIndex(1, len(model.history) + 1, name="epoch")
+    return model
+
 
 def fit(
     make_layers: Callable[[], nn.Module],
@@ -78,38 +102,85 @@ def fit(
     rate: float = 1e-3,
     patience: int = 5,
     min_gain: float = 0.05,
+    keep_best: bool = False,
+    brief: bool = False,
     seed: int = 0,
 ) -> Classifier:
     """Train new layers; the defaults are the link paper's.
 
     Training stops once `patience` epochs pass without the validation loss falling `min_gain` below
-    its last such record. The last epoch's weights are kept, and `.history` has a row per epoch.
+    its last such record. The last epoch's weights are kept, or with `keep_best` those of the
+    lowest validation loss, and `.history` has a row per epoch.
     """
     torch.manual_seed(seed)
-    model = Classifier(make_layers(), rate)
-    rows = []
+    model = Classifier(make_layers(), rate, brief)
+    stop = EarlyStopping("validation loss", min_delta=min_gain, patience=patience)
+    kept: dict[str, Any] = {"loss": math.inf}
+
+    def remember(trainer: lightning.Trainer, _: Any) -> None:
+        if keep_best and (loss := trainer.callback_metrics["validation loss"]) < kept["loss"]:
+            kept.update(loss=float(loss), state=copy.deepcopy(model.state_dict()))
+
+    callbacks = [stop, LambdaCallback(on_train_epoch_end=remember)]
+    run_trainer(model, _batches(training, batch, True), validation, batch, epochs, callbacks)
+    if "state" in kept:
+        model.load_state_dict(kept["state"])
+    return model
+
+
+def run_trainer(
+    model: Classifier,
+    batches: Iterable[Any],
+    validation: Examples,
+    batch: int,
+    epochs: int,
+    callbacks: Sequence[lightning.Callback],
+) -> Classifier:
+    """Hand the model to Lightning, and fill in its history."""
+    rows, began = [], time.process_time()
     with _quiet(), progress_bar(epochs, "train", "epoch") as bar:
 
         def record(trainer: lightning.Trainer, _: Any) -> None:
-            rows.append({name: float(value) for name, value in trainer.callback_metrics.items()})
+            measures = {name: float(value) for name, value in trainer.callback_metrics.items()}
+            rows.append(measures | {"core seconds": time.process_time() - began})
             bar.update()
 
-        stop = EarlyStopping("validation loss", min_delta=min_gain, patience=patience)
         lightning.Trainer(
             max_epochs=epochs,
-            callbacks=[stop, LambdaCallback(on_train_epoch_end=record)],
+            callbacks=[*callbacks, LambdaCallback(on_train_epoch_end=record)],
             devices=1,
             logger=False,
             enable_checkpointing=False,
             enable_model_summary=False,
             enable_progress_bar=False,
             num_sanity_val_steps=0,
-        ).fit(model, _batches(training, batch, True), _batches(validation, batch, False))
+        ).fit(model, batches, _batches(validation, batch, False))
     model.trainer = None  # it holds the data, in reference cycles that would linger
     model.zero_grad()
     gc.collect()
     model.history = pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="epoch"))
     return model
+
+
+def fit_knot_network(
+    network: Callable[[Shape, Shape], nn.Module],
+    training: Examples,
+    validation: Examples,
+    **settings: Any,
+) -> Classifier:
+    """`network(input shape, output shape)` behind a `Standardise`, by the knot paper's rules.
+
+    Labels are (frames,), or (frames, beads) for an answer at each bead.
+    """
+    inputs, labels = training
+    shapes = inputs.shape[1:], (int(labels.max()) + 1, *labels.shape[1:])
+    rules: dict[str, Any] = {"epochs": 200, "patience": 10, "min_gain": 0.001}
+    return fit(
+        lambda: nn.Sequential(Standardise(inputs[:: 1 + len(inputs) // 10_000]), network(*shapes)),
+        training,
+        validation,
+        **rules | {"keep_best": True, "brief": True} | settings,
+    )
 
 
 def fit_three_layers(
@@ -120,7 +191,7 @@ def fit_three_layers(
     **settings: Any,
 ) -> dict[float, Classifier]:
     """The link paper's network, trained on `view(curves)` once for each scale factor."""
-    first, second = ((view(part.curves), part.label) for part in (training, validation))
+    first, second = training.examples(view), validation.examples(view)
     shape = first[0][0].size, len(training.names)
     return {f: fit(partial(three_layers, *shape, f), first, second, **settings) for f in factors}
 

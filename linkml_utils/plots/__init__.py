@@ -1,7 +1,7 @@
 """The book's figures, in one style. Importing this module loads matplotlib."""
 
 from linkml_utils.plots.curves import best_view, draw, gallery
-from linkml_utils.plots.matrices import confusion, matrix
+from linkml_utils.plots.matrices import confusion, confusion_of_counts, matrix
 from linkml_utils.plots.style import (
     COLOURS,
     COMPONENTS,
@@ -18,6 +18,7 @@ __all__ = [
     "best_view",
     "colour",
     "confusion",
+    "confusion_of_counts",
     "draw",
     "gallery",
     "histograms",

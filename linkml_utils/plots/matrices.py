@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from linkml_utils.learning.samples import Samples
+from linkml_utils.learning.scores import confusion_counts
 from linkml_utils.plots.style import label
 
 
@@ -42,14 +43,17 @@ def matrix(
 
 def confusion(predicted: np.ndarray, test: Samples, ax: Axes | None = None) -> Axes:
     """The percentage of each true class (row) that was given each name (column)."""
+    return confusion_of_counts(confusion_counts(predicted, test), test.names, ax)
+
+
+def confusion_of_counts(counts: np.ndarray, names: Sequence[str], ax: Axes | None = None) -> Axes:
+    """The same from counts, (true classes, predicted classes)."""
     import seaborn as sns
 
     ax = ax or plt.subplots(figsize=(3.4, 3.4))[1]
-    counts = np.zeros((len(test.names),) * 2)
-    np.add.at(counts, (test.label, predicted), 1)
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     text = [["" if not s else "<1" if s < 0.5 else f"{s:.0f}" for s in row] for row in shares]
-    names = [label(name) for name in test.names]
+    names = [label(name) for name in names]
     sns.heatmap(
         shares,
         ax=ax,

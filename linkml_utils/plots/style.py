@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from linkml_utils.papers import LINKS
+from linkml_utils.papers import FIVE_KNOTS, LINKS
 
 # Okabe and Ito's palette, which survives the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F", "#F0E442")
 COMPONENTS = ("#2A9D8F", "#E9B44C", "#9C6BB3", "#A0A0A0", "#6F9FD8")  # unlike writhe's red and blue
 _OF_LINK = dict(zip(LINKS, (COLOURS[k] for k in (6, 1, 2, 0, 3, 4)), strict=True))
 _OF_LINK["m5^2_1"] = "#882255"
+_OF_KNOT = dict(zip(FIVE_KNOTS, (COLOURS[k] for k in (6, 0, 1, 2, 3)), strict=True))
+_OF_KNOT |= {"7_2": COLOURS[4], "8_20": "#882255", "3_1#3_1": "#332288", "3_1#m3_1": COLOURS[5]}
+_OF_KNOT |= {"11n_34": "#44AA99", "11n_42": "#AA4499"}
 
 
 def use_style() -> None:
@@ -38,7 +41,7 @@ def use_style() -> None:
 
 def colour(name: str) -> str:
     """The colour of a knot or link."""
-    return _OF_LINK.get(name) or COLOURS[zlib.crc32(name.encode()) % len(COLOURS)]
+    return (_OF_LINK | _OF_KNOT).get(name) or COLOURS[zlib.crc32(name.encode()) % len(COLOURS)]
 
 
 def label(name: str) -> str:
