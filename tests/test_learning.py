@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from torch import nn
 
 import linkml_utils as lu
-from linkml_utils.learning import Samples, pooled, score
+from linkml_utils.learning import Samples, pooled, score, scores
 from linkml_utils.learning.training import fit
 
 
@@ -104,3 +104,22 @@ def test_training_learns_repeats_and_stops_early():
     assert 6 <= len(first.history) < 50
     last = np.mean(first.predict(validation[0]) == validation[1])
     assert first.history["validation accuracy"].iloc[-1] == pytest.approx(last)
+
+
+def test_a_balanced_score_counts_each_class_alike():
+    label = np.repeat([0, 1], [900, 100])
+    test = Samples(lu.Conformations(np.zeros((1000, 3, 3))), label, np.arange(1000), ("a", "b"))
+    predicted = np.where(np.arange(1000) < 950, 0, 1)
+    plain, balanced = score(predicted, test), scores.balanced_score(predicted, test)
+    assert (plain.accuracy, balanced.accuracy, balanced.baseline) == (0.95, 0.75, 0.5)
+    assert balanced.high - balanced.low == pytest.approx(2 * 1.96 * 0.025, rel=0.1)
+
+
+def test_a_report_gives_back_its_score_and_counts():
+    label = np.array([0, 0, 1, 1, 2, 2])
+    test = Samples(lu.Conformations(np.zeros((6, 3, 3))), label, np.arange(6), ("a", "b", "c"))
+    predicted = np.array([0, 2, 1, 1, 1, 1])
+    table = scores.report(predicted, test, model="mine")
+    assert scores.scores_of(table, "model") == {"mine": score(predicted, test)}
+    assert scores.counts_of(table.iloc[0]).tolist() == [[1, 0, 1], [0, 2, 0], [0, 2, 0]]
+    assert table["mistakes"][0] == 3

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from safetensors import safe_open
 
 import linkml_utils as lu
 from linkml_utils import store as module
@@ -89,6 +90,14 @@ def test_only_a_refresh_writes_to_data_and_quick_reads_nothing(tmp_path, monkeyp
     assert [path.name for path in (tmp_path / "data").iterdir()] == ["sweep.csv"]
 
 
+@pytest.mark.parametrize("options", [{"recompute": True}, {"scale": "quick"}])
+def test_a_result_asked_for_twice_is_made_again_only_once(tmp_path, options):
+    Store(root=tmp_path).get("sweep", table, 2)
+    store = Store(root=tmp_path, **options)
+    assert [len(store.get("sweep", table, 2)) for _ in range(2)] == [2, 2]
+    assert calls == [2, 2]
+
+
 def test_conformations_come_back_as_they_were_made(tmp_path):
     options = {"beads": 20, "samples": 2, "starts": "one", "warmup": 100}
     stored = Store(root=tmp_path).get("../Hopf 2^2_1", lu.simulate, "Hopf", **options)
@@ -103,6 +112,9 @@ def test_the_shipped_data_are_current_and_small():
     for path in files:
         if path.suffix == ".csv":
             record = json.loads(path.read_text().splitlines()[0].removeprefix("#"))
+        elif path.suffix == ".safetensors":
+            with safe_open(path, "numpy") as weights:
+                record = json.loads(weights.metadata()["record"])
         else:
             record = read_record(path)
         assert record["call"]["physics"] == module.PHYSICS, path.name

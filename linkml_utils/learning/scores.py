@@ -49,9 +49,26 @@ def score(predicted: np.ndarray, test: Samples) -> Score:
         raise ValueError(f"there are {np.size(predicted)} predictions for {len(test)} frames")
     share, error = mean_over_runs(np.equal(predicted, test.label).astype(float), test.run)
     runs = len(np.unique(test.run))
-    count = np.clip(share * (1 - share) / error**2, runs, len(test)) if error > 0 else runs
     baseline = float(np.bincount(test.label).max() / len(test))
-    return Score(share, *wilson(share, count), len(test), runs, baseline)
+    return Score(share, *_interval(share, error, runs, len(test)), len(test), runs, baseline)
+
+
+def balanced_score(predicted: np.ndarray, test: Samples) -> Score:
+    """The same for the mean of each class's accuracy, so that rare classes count as much."""
+    whole, right = score(predicted, test), np.equal(predicted, test.label).astype(float)
+    classes = [test.label == label for label in np.unique(test.label)]
+    shares, errors = np.array([mean_over_runs(right[c], test.run[c]) for c in classes]).T
+    sizes = np.array([(len(np.unique(test.run[c])), c.sum()) for c in classes])
+    runs, frames = len(classes) ** 2 / (1 / sizes).sum(axis=0)
+    share, error = float(shares.mean()), float(np.linalg.norm(errors)) / len(classes)
+    low, high = _interval(share, error, runs, frames)
+    return whole._replace(accuracy=share, low=low, high=high, baseline=1 / len(classes))
+
+
+def _interval(share: float, error: float, runs: float, frames: float) -> tuple[float, float]:
+    return wilson(
+        share, np.clip(share * (1 - share) / error**2, runs, frames) if error > 0 else runs
+    )
 
 
 def confusion_counts(predicted: np.ndarray, test: Samples) -> np.ndarray:
