@@ -66,13 +66,13 @@ refresh: setup  ## store new outputs in the notebooks, and long results in data/
 	$(BIN)/nbstripout --keep-output --keep-count --keep-id $(NOTEBOOKS) --extra-keys \
 	  'metadata.papermill metadata.language_info.version cell.metadata.papermill cell.metadata.execution'
 
-bench: setup .venv-peers/.installed  ## timings beside the peers, on one core
-	$(BIN)/python benchmarks/speed.py .venv-peers/bin/python
+bench: setup .venv-peers/.installed  ## timings beside the peers, written into book/speed.md
+	$(BIN)/python -m benchmarks.speed $(TABLES)
 
 # writhe-tools' metadata asks for another Python and many packages that its kernel does not use.
-.venv-peers/.installed:
+.venv-peers/.installed: benchmarks/speed/peers.txt
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet numba
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
 	.venv-peers/bin/python -m pip install --quiet --ignore-requires-python --no-deps writhe-tools==0.0.30
 	@touch $@
 

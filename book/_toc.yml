@@ -22,6 +22,7 @@ parts:
       - file: book/names
       - file: book/formats
       - file: book/command
+      - file: book/cluster
       - file: book/api
       - file: book/speed
       - file: book/limits

@@ -11,14 +11,16 @@ import platform
 import re
 import time
 import warnings
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
 from . import analysis, page, resources, simulation
+from .rows import Figure, Race
 
 RESULTS = Path(__file__).with_name("results.json")
-TABLES = {
+TABLES: dict[str, Callable[[], Iterator[Race | Figure]]] = {
     "steps": simulation.steps,
     "samples": simulation.samples,
     "writhe": analysis.writhes,

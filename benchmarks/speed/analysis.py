@@ -29,7 +29,7 @@ def label(what: str, batches: list[lu.Conformations]) -> str:
 
 def _close(ours: Any, theirs: Any, tolerance: float) -> str:
     apart = np.abs(np.subtract(ours, theirs)).max()
-    return require(apart < tolerance, f"within {apart:.0e}")
+    return require(apart < tolerance, f"within {apart:.0e}" if apart else "equal")
 
 
 def writhe_row(
@@ -96,7 +96,7 @@ def name_row(
             (found.name, name) for found, name in zip(ours, theirs, strict=True) if found.certain
         ]
         same = np.mean([translated(mine) == name for mine, name in pairs])
-        unproved = f", {1 - len(pairs) / len(ours):.0%} unproved" * (len(pairs) < len(ours))
+        unproved = f", {1 - len(pairs) / len(ours):.1%} unproved" * (len(pairs) < len(ours))
         # The two close an open chain in different ways.
         return require(same > (0.9 if curves.closed else 0.7), f"{same:.1%} the same{unproved}")
 
@@ -106,7 +106,9 @@ def name_row(
 def names() -> Iterator[Race]:
     for beads, frames, target in ((100, 4000, 2), (1000, 400, 5)):
         for knot in KNOTS:
-            yield name_row(f"`{knot}`", thermal(knot, beads, frames), target=target, most=frames // 4)
+            yield name_row(
+                f"`{knot}`", thermal(knot, beads, frames), target=target, most=frames // 4
+            )
     yield name_row("Random polygons", polygons(100, 4000), target=2)
     yield name_row("Random polygons", polygons(1000, 50), target=5)
     yield name_row("Open `5_2`", opened("5_2", 100, 1000), target=2)
@@ -149,32 +151,28 @@ def arcs() -> Iterator[Race]:
     yield arc_row("`3_1`", thermal("3_1", 100, 2), search="top-down")
 
 
-def _files(folder: Path) -> Iterator[Race]:
-    for suffix in (".xyz", ".lammpstrj", ".npz"):
-        batches, path = thermal("5_2", 100, 4000), folder / f"rings{suffix}"
-        text, raced = f"`{suffix}`, 100 beads, 4,000 frames", suffix == ".xyz"
-        yield race(
-            *("save", text, batches, lambda c, path=path: lu.save(c, path) or c.xyz),  # type: ignore
-            *("write_xyz" * raced, lambda _, ours, theirs: _close(ours, theirs, 1e-4)),
-        )
-        lu.read(path)
-        ours, theirs = [], []
-        for batch in batches[1:]:
-            lu.save(batch, path)
-            seconds, curves = timed(partial(lu.read, path))
-            ours.append(seconds / len(batch))
-            check = _close(curves.xyz, batch.xyz, 1e-6)
-            if raced:
-                reply = ask("read_xyz", path)
-                theirs.append(reply.seconds / len(batch))
-                check = _close(curves.xyz, reply.answers, 1e-6)
-        peer = ("pythonknot", median(theirs)) if raced else ("", None)
-        yield Race("read, stream", text, median(ours), *peer, None, check)
+def _files(path: Path) -> Iterator[Race]:
+    def save(curves: lu.Conformations) -> np.ndarray:
+        lu.save(curves, path)
+        return curves.xyz
+
+    batches, raced = thermal("5_2", 100, 4000), path.suffix == ".xyz"
+    text = label(f"`{path.suffix}`", batches)
+    yield race("save", text, batches, save, "write_xyz" * raced, lambda _, a, b: _close(a, b, 1e-4))
+    ours, replies = [], []
+    for batch in batches:
+        lu.save(batch, path)
+        ours.append(timed(partial(lu.read, path))[0] / len(batch))
+        replies += [ask("read_xyz", path)] if raced else []
+    check = _close(lu.read(path).xyz, replies[-1].answers if raced else batch.xyz, 1e-6)
+    theirs = median(reply.seconds for reply in replies[1:]) / len(batch) if raced else None
+    yield Race("read, stream", text, median(ours[1:]), "pythonknot" * raced, theirs, None, check)
 
 
 def others() -> Iterator[Race]:
     with tempfile.TemporaryDirectory() as folder:
-        yield from _files(Path(folder))
+        for suffix in (".xyz", ".lammpstrj", ".npz"):
+            yield from _files(Path(folder, f"rings{suffix}"))
     of_frames: dict[str, tuple[Callable[[lu.Conformations], Any], int]] = {
         "Conformations, concatenate": (lambda curves: lu.concatenate([curves, curves]), 1000),
         "resample": (partial(lu.resample, sizes=150), 1000),

@@ -30,7 +30,10 @@ def pair_writhes(xyz: np.ndarray, sizes: Sizes, closed: bool) -> Reply:
     beads = xyz.shape[1]
     p, q = np.triu_indices(beads, 2)
     p, q = p[q - p < beads - 1], q[q - p < beads - 1]
-    pairs, work = np.column_stack([p, p + 1, q, (q + 1) % beads]), partial(writhe_segments_numba, xyz)
+    pairs, work = (
+        np.column_stack([p, p + 1, q, (q + 1) % beads]),
+        partial(writhe_segments_numba, xyz),
+    )
     work(pairs[:1], True)
     cross = min(True, False, key=lambda cross: timed("", partial(work, pairs[:300], cross))[1])
     return timed("writhe-tools", lambda: (p, q, work(pairs, cross)))

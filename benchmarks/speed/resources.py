@@ -33,7 +33,9 @@ def sizes() -> Iterator[Race]:
     yield from map(matrix_row, SIZES[:3])
     for beads in SIZES[3:]:
         rings = thermal("3_1", beads, 1)
-        yield race("writhe_matrix", label("`3_1`", rings), rings, partial(lu.writhe_matrix, cores=1))
+        yield race(
+            "writhe_matrix", label("`3_1`", rings), rings, partial(lu.writhe_matrix, cores=1)
+        )
     for beads in SIZES:
         yield name_row("`3_1`", thermal("3_1", beads, 100_000 // beads), most=30_000 // beads)
     for beads in SIZES:
@@ -46,7 +48,7 @@ def cores() -> Iterator[Figure]:
     def on(frames: int, function: Any, **options: Any) -> Callable[[int], Callable[[], Any]]:
         return lambda n: partial(function, fresh("5_2", 100, frames), cores=n, **options)
 
-    jobs = {
+    jobs: dict[str, Callable[[int], Callable[[], Any]]] = {
         "simulate": lambda n: partial(lu.simulate, LINKS["5^2_1"], 60, 64, cores=n, progress=False),
         "writhe_matrix": on(10_000, lu.writhe_matrix),
         "writhe": on(20_000, lu.writhe),
@@ -120,6 +122,7 @@ def _training() -> Figure:
 
     torch.set_num_threads(1)
     links, rng = fresh("5^2_1", 60, 2048), np.random.default_rng(0)
+
     def prepare() -> None:
         for at in range(0, len(links), 256):
             lu.writhe_matrix(renumbered(links[at : at + 256], rng), cores=1)
@@ -141,7 +144,10 @@ def _training() -> Figure:
 def costs() -> Iterator[Figure]:
     short, *longer = (bead_steps("3_1", beads, 16).ours for beads in SIZES)
     yield Figure(
-        "The dearest bead-step to 10,000 beads, over that at 100", max(longer) / short, "×", most=1.25
+        "The dearest bead-step to 10,000 beads, over that at 100",
+        max(longer) / short,
+        "×",
+        most=1.25,
     )
     link = lu.resample(fresh("6^2_2", 60, 1), 10_000)
     for function in (lu.writhe, lu.linking_number, lu.writhe_profile):

@@ -50,7 +50,9 @@ def bead_steps(name: str, beads: int, runs: int) -> Race:
     total, steps = sum(starts.sizes), max(5000, 2_000_000 // sum(starts.sizes))
     gap = steps * runs // 16  # there are 16 frames in all
     options = {"starts": "one", "friction": 1, "runs": runs, "warmup": gap, "every": gap}
-    trials = [timed(partial(simulate, starts[-1 - k], samples=16, **options)) for k in range(REPEATS)]
+    trials = [
+        timed(partial(simulate, starts[-1 - k], samples=16, **options)) for k in range(REPEATS)
+    ]
     ours = median(seconds for seconds, _ in trials) / (runs * total * steps)
     theirs, energy = _lammps(starts[-1], 2_000_000 // total)
     apart = abs(_energy(trials[0][1]) - energy)

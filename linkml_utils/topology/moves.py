@@ -18,7 +18,7 @@ def compact(code: np.ndarray) -> np.ndarray:
     reading each, the choice falls on the least of a hash that ignores how crossings are numbered.
     """
     best, least = _turned(simplified(code))
-    code, idle, last = best.copy(), 0, np.intp(-1)
+    code, idle, last = best.copy(), 0, -1
     while idle < _PATIENCE:
         last = _slide(code, last)
         if last < 0:

@@ -131,7 +131,7 @@ def _outward(
         rise, level, above = lead, dot(way, end) - _CLEAR, -1
         if dot(way, lead) > _CLEAR:
             for j in range(np.uintp(start), np.uintp(stop)):
-                above = max(above, np.intp(j) if dot(way, (x[j], y[j], z[j])) >= level else -1)
+                above = max(above, int(np.intp(j)) if dot(way, (x[j], y[j], z[j])) >= level else -1)
             if above < 0:
                 return way
             rise = minus(end, (x[above], y[above], z[above]))
