@@ -5,14 +5,12 @@ Nothing here looks at a diagram, an invariant or the table of knots.
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from linkml_utils.batches import answers
 from linkml_utils.conformations import Conformations, Curves, as_conformations
-from linkml_utils.progress import progress_bar
 from linkml_utils.topology.closure import close
 
 MAX_BEADS = 100_000
-_BATCH = 512  # curves
+_BATCH_BEADS = {True: 3200, False: 25_600}  # with relaxation and without
 
 
 @dataclass(frozen=True)
@@ -64,23 +62,23 @@ def classify(
         error = f"the network knows one component or two, not {count}"
         return [Guess(closure=closure, error=error)] * len(curves)
     try:
-        from linkml_utils.classifier.network import shipped
+        from linkml_utils.classifier.network import one_thread, shipped
     except ModuleNotFoundError as missing:
         raise ModuleNotFoundError(
             f"classify needs {missing.name}: install this package with its extra, [learn]"
         ) from missing
-
-    network, guesses = shipped(count), []
     unfit = Guess(closure=closure, error="it touches itself, or is too tangled to be relaxed")
-    with progress_bar(len(curves), "classify", "frame", progress) as bar:
-        for first in range(0, len(curves), _BATCH):
-            some: Conformations = curves[first : first + _BATCH]
-            logits, fits = network.logits(close(some) if closure else some, relax, seed, cores)
-            chances = network.calibrated(logits, relax)
-            found = (
-                Guess(network.names[best], float(row[best]), float(row[-1]), closure)
-                for row, best in zip(chances, chances[:, :-1].argmax(axis=1), strict=True)
-            )
-            guesses += [next(found) if fit else unfit for fit in np.asarray(fits)]
-            bar.update(len(some))
-    return guesses
+
+    def work(some: Conformations) -> list[Guess]:
+        network = shipped(count)
+        logits, fits = network.logits(close(some) if closure else some, relax, seed)
+        chances = network.calibrated(logits, relax)
+        found = (
+            Guess(network.names[best], float(row[best]), float(row[-1]), closure)
+            for row, best in zip(chances, chances[:, :-1].argmax(axis=1), strict=True)
+        )
+        return [next(found) if fit else unfit for fit in fits.tolist()]
+
+    shipped(count)  # once, before the threads ask for it
+    with one_thread():
+        return answers(work, curves, _BATCH_BEADS[bool(relax)], "classify", cores, progress)

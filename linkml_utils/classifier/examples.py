@@ -55,7 +55,7 @@ def outsiders(components: int, count: int, seed: int, held_out: bool = False) ->
     ]
 
     def pick(names: Sequence[str]) -> str:
-        return "m" * int(rng.integers(2)) + names[rng.integers(len(names))]
+        return "m" * int(rng.integers(2)) + names[int(rng.integers(len(names)))]
 
     small, simple = primes(1, 3, 4), [primes(1, 3, most) for most in (4, 6, 8, 10)]
     bases = simple if components == 1 else [primes(2, 2, most) for most in (2, 6, 8)]

@@ -1,6 +1,8 @@
 """A trained ring network with its class names and calibration, and the file that holds them."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,7 +13,6 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 
 from linkml_utils.conformations import Conformations
-from linkml_utils.cores import core_count
 from linkml_utils.learning.networks import brief_floats
 from linkml_utils.learning.ring import RingNetwork
 from linkml_utils.profiles import writhe_tiles
@@ -35,22 +36,17 @@ class Network:
     sharpness: tuple[float, float] = (1.0, 1.0)
 
     def logits(
-        self, rings: Conformations, relaxed: bool, seed: int = 0, cores: int | None = None
+        self, rings: Conformations, relaxed: bool, seed: int = 0
     ) -> tuple[np.ndarray, np.ndarray]:
         """The logits of the curves that could be relaxed, and a flag for each that says which."""
         fits, frames = np.ones(len(rings), bool), FRAMES if relaxed else 1
         if relaxed:
-            rings, fits = relax(rings, frames=frames, seed=seed, cores=cores)
+            rings, fits = relax(rings, frames=frames, seed=seed, cores=1)
         if not fits.any():
             return np.empty((0, len(self.names) + 1), np.float32), fits
-        tiles = torch.from_numpy(writhe_tiles(rings, self.layers.arcs, cores=cores))
-        threads = torch.get_num_threads()
-        torch.set_num_threads(min(threads, core_count(cores)))
-        try:
-            with torch.inference_mode(), brief_floats():
-                logits = torch.cat([self.layers(batch) for batch in tiles.split(128)]).float()
-        finally:
-            torch.set_num_threads(threads)
+        tiles = torch.from_numpy(writhe_tiles(rings, self.layers.arcs, cores=1))
+        with torch.inference_mode(), brief_floats():
+            logits = torch.cat([self.layers(batch) for batch in tiles.split(128)]).float()
         return logits.numpy().reshape(fits.sum(), frames, -1).mean(axis=1), fits
 
     def calibrated(self, logits: np.ndarray, relaxed: bool) -> np.ndarray:
@@ -72,6 +68,17 @@ class Network:
                 layers = RingNetwork(**about["shape"])
             layers.load_state_dict({name: file.get_tensor(name) for name in layers.state_dict()})
         return cls(layers.eval(), tuple(about["names"]), tuple(about["sharpness"]))
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep torch from starting threads of its own, while batches are shared among the cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 @cache

@@ -28,7 +28,7 @@ SHAPES: dict[int, dict[str, Any]] = {
 }
 STEPS = {1: 9000, 2: 2000}
 # Examples in each batch.
-SHARES = {
+SHARES: dict[Any, int] = {
     **{"stiff": 32, "floppy": 40, "relaxed": 64, "outside": 64, "sticks": 20},
     **{"freely jointed": 20, "confined": 20, "lattice": 28, 30: 8, 100: 16, 200: 8},
 }
@@ -80,8 +80,8 @@ def pools(components: int, store: Store, seed: int, share: float = 1) -> dict[An
             ]
         )
     for beads, count in {30: 150_000, 100: 150_000, 200: 40_000}.items() if components == 1 else ():
-        arguments = beads, some(count), some(3000), seed
-        found[beads] = store.get("polygons", examples.common_polygons, *arguments)
+        sizes = beads, some(count), some(3000)
+        found[beads] = store.get("polygons", examples.common_polygons, *sizes, seed)
     return found
 
 

@@ -1,4 +1,4 @@
-"""Running `identify`, `locate` or `writhe` over files, a few frames at a time."""
+"""Running `identify`, `locate`, `classify` or `writhe` over files, a few frames at a time."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -12,7 +12,13 @@ from linkml_utils.files.frames import CHUNK_BEADS
 from linkml_utils.progress import progress_bar
 
 MOST_PLOTTED = 12  # files, each of which takes a row of the picture
-_STEP_BEADS = {"identify": 200_000, "locate": 20_000, "writhe": 200_000}  # between updates
+# Between updates of the output.
+_STEP_BEADS = {
+    "identify": 200_000,
+    "classify": 12_800,
+    "locate": 20_000,
+    "writhe": 200_000,
+}
 
 
 def analyse(options: Namespace) -> int:
@@ -81,7 +87,7 @@ def _doubts(
     """A note, if the answer depends on a guess about which chains are rings."""
 
     def answers(some: list[Record]) -> set[tuple]:
-        keys = ("components", *report.columns)
+        keys = ("components", *(key for key in report.columns if key != "probability"))
         return {(r["frame"], *(cell(r.get(key)) for key in keys)) for r in some}
 
     flipped = tuple(not ring and n > 2 for ring, n in zip(curves.rings, curves.sizes, strict=True))

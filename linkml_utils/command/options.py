@@ -17,6 +17,7 @@ examples:
   linkml-utils identify run.lammpstrj --plot run.png
   linkml-utils identify 1j85.pdb --chain A --closures 200
   linkml-utils locate rings.csv --beads 100 --json
+  linkml-utils classify run.lammpstrj
   linkml-utils writhe ring_a.txt ring_b.txt --link
   linkml-utils simulate 5^2_1 --beads 60 --samples 100 -o links.lammpstrj
 
@@ -101,10 +102,18 @@ def parser() -> ArgumentParser:
         help="beads between the ends tried first; 1 tries every arc (default up to 500 beads)",
     )
     add("--same-hand", action="store_true", help="reject arcs that close into the mirror image")
+    add = command("classify", "guess the knot or link in each frame with a neural network", _files)
+    add(
+        "--no-relax",
+        dest="relax",
+        action="store_false",
+        help="skip the relaxation: far faster, but only for thermal rings of about 100 beads",
+    )
+    add("--seed", type=_natural, default=0, help="for the relaxation (default 0)")
     command("writhe", "compute writhes and linking numbers", _files)
     command("simulate", "sample thermal conformations of a knot or link", _simulation)
 
-    for name in ("identify", "writhe"):
+    for name in ("identify", "classify", "writhe"):
         commands.choices[name].add_argument(
             "--chains",
             choices=("together", "apart"),

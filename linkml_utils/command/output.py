@@ -78,6 +78,8 @@ def _remarks(record: Record) -> str:
         remarks.append("by closure")
     if record.get("certain") is False and (names := record["candidates"]):
         remarks.append(f"may be {_some(names)}")
+    if record.get("outside", 0) > 0.5 and not record["error"]:
+        remarks.append("probably none of the network's classes")
     if shares := record.get("shares"):
         remarks.append(_some([f"{name} {share:.0%}" for name, share in shares.items()]))
     if record.get("length") and not record["exhaustive"]:

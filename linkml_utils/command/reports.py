@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linkml_utils.classifier.classification import Guess, classify
 from linkml_utils.conformations import Conformations
 from linkml_utils.topology.identity import Identity, identify
 from linkml_utils.topology.location import Arc, locate
@@ -43,7 +44,7 @@ def _near_pairs(curves: Conformations, frame: int) -> Iterator[tuple[int, int]]:
         yield from ((i, j) for j in (i + 1 + np.flatnonzero(overlap)).tolist())
 
 
-def _fields(answer: Identity | Arc) -> Record:
+def _fields(answer: Identity | Arc | Guess) -> Record:
     return {
         key: value for key, value in vars(answer).items() if key not in ("fingerprint", "beads")
     }
@@ -99,6 +100,16 @@ def _names(curves: Conformations, options: Namespace) -> Iterator[Record]:
     return _together(curves, fields(curves))
 
 
+def _guesses(curves: Conformations, options: Namespace) -> Iterator[Record]:
+    def fields(some: Conformations) -> list[Record]:
+        chosen = {key: getattr(options, key) for key in ("relax", "seed", "cores")}
+        return [_fields(guess) for guess in classify(some, progress=False, **chosen)]
+
+    if _apart(curves, options):
+        return _by_chain(curves, fields, None)
+    return _together(curves, fields(curves))
+
+
 def search_options(options: Namespace) -> dict[str, Any]:
     """Those of the command's options that `locate` takes."""
     keys = ("search", "stride", "same_hand", "cores")
@@ -133,5 +144,6 @@ def _writhes(curves: Conformations, options: Namespace) -> Iterator[Record]:
 REPORTS = {
     "identify": Report(_names, ("name", "crossings", "linking_numbers"), ("name",)),
     "locate": Report(_arcs, ("name", "start", "end", "length"), ("start", "end")),
+    "classify": Report(_guesses, ("name", "probability"), ("name",)),
     "writhe": Report(_writhes, ("writhe", "component_writhes", "linking_numbers"), ("writhe",)),
 }

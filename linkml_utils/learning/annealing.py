@@ -39,15 +39,16 @@ class Annealed(Classifier):
             done = step / self.steps
             return min(0.01 + done / 0.03, 1, (1 - done) / 0.7)
 
-        return optimisers, [torch.optim.lr_scheduler.LambdaLR(each, share) for each in optimisers]
+        self.schedules = [torch.optim.lr_scheduler.LambdaLR(each, share) for each in optimisers]
+        return optimisers
 
     def training_step(self, batch: Sequence[torch.Tensor]) -> torch.Tensor:
         self.zero_grad()
         loss = self._step(batch, "training")
         loss.backward()
-        for config in self.trainer.lr_scheduler_configs:
-            config.scheduler.optimizer.step()
-            config.scheduler.step()
+        for schedule in self.schedules:
+            schedule.optimizer.step()
+            schedule.step()
         return loss.detach()
 
 
