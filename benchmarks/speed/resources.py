@@ -1,5 +1,6 @@
 """How cost depends on size and on cores, and what a command, a long chain and training cost."""
 
+import hashlib
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 import numpy as np
 
 import linkml_utils as lu
+from linkml_utils.cores import each
 from linkml_utils.papers import LINKS
 from linkml_utils.shapes import renumbered
 
@@ -55,14 +57,20 @@ def cores() -> Iterator[Figure]:
         "identify": on(50_000, lu.identify, progress=False),
         "locate": on(200, lu.locate, progress=False),
     }
-    for name, job in jobs.items():
+
+    def gain(job: Callable[[int], Callable[[], Any]]) -> float:
         pairs = [[timed(job(n), time.perf_counter)[0] for n in (1, 2)] for _ in range(REPEATS)]
-        gain = median(one / two for one, two in pairs)
-        yield Figure(f"`{name}`: two cores over one", gain, "×", least=1.8)
+        return median(one / two for one, two in pairs)
+
+    blocks = [bytes(20_000_000)] * 16
+    control = gain(lambda n: lambda: list(each(hashlib.sha256, blocks, n)))
+    yield Figure("Control: independent hashes", control, "×")
+    for name, job in jobs.items():
+        yield Figure(f"`{name}`", gain(job), "×", least=1.8)
 
 
 def _command(*words: Any, **environment: str) -> tuple[float, str]:
-    """Elapsed seconds of a new process, and what it said on standard error."""
+    """Processor seconds of a new process, and what it said on standard error."""
     code = "import sys; from linkml_utils.command import main; sys.exit(main())"
     run = partial(
         subprocess.run,
@@ -72,7 +80,7 @@ def _command(*words: Any, **environment: str) -> tuple[float, str]:
         text=True,
         check=True,
     )
-    seconds, result = timed(run, time.perf_counter)
+    seconds, result = timed(run)
     return seconds, result.stderr
 
 
