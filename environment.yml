@@ -16,6 +16,7 @@ dependencies:
   - numpy
   - pandas
   - pytorch-cpu
+  - safetensors
   - scikit-learn
   - scipy
   - seaborn-base

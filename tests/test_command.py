@@ -213,3 +213,17 @@ def test_warnings_name_options_as_the_command_does(run):
     words = "simulate 0_1 --beads 10 --friction 100 --starts one -o out.npz"
     (warning,) = run(*words.split())[2]
     assert "--every " in warning and "--warmup " in warning
+
+
+def test_classify_names_a_link_and_doubts_a_sum(tmp_path, capsys):
+    for file, name in (("link.npz", "m5^2_1"), ("sum.npz", "3_1#4_1"), ("three.npz", "Borromean")):
+        lu.save(lu.closed_braid(name), tmp_path / file)
+    assert main(["classify", str(tmp_path / "link.npz"), "--json"]) == 0
+    record = json.loads(capsys.readouterr().out)
+    assert (record["name"], record["frame"]) == ("m5^2_1", 0) and record["probability"] > 0.9
+    assert main(["classify", str(tmp_path / "sum.npz")]) == 0
+    assert "probably none of the network's classes" in capsys.readouterr().out
+    assert main(["classify", str(tmp_path / "three.npz")]) == 1
+    assert "one component or two, not 3" in capsys.readouterr().out
+    assert main(["classify", str(tmp_path / "three.npz"), "--chains", "apart", "--no-relax"]) == 0
+    assert len(capsys.readouterr().out.splitlines()) == 4

@@ -178,6 +178,12 @@ def others() -> Iterator[Race]:
         "resample": (partial(lu.resample, sizes=150), 1000),
         "energies": (lu.energies, 300),
         "project": (lu.project, 300),
+        "classify": (partial(lu.classify, cores=1, progress=False), 64),
+        "classify, one call for each frame": (
+            lambda curves: [lu.classify(curve, cores=1) for curve in curves],
+            16,
+        ),
+        "classify, relax=False": (partial(lu.classify, relax=False, cores=1, progress=False), 1024),
         "relax": (partial(relax, cores=1), 16),
     }
     for job, (function, frames) in of_frames.items():

@@ -92,7 +92,8 @@ def commands() -> Iterator[Figure]:
             lu.save(fresh("5_2", 100, frames), path)
             return _command(name, path, "--closed", "--json", **environment)
 
-        for name, frames in (("identify", 20_000), ("writhe", 20_000), ("locate", 500)):
+        lengths = {"identify": 20_000, "writhe": 20_000, "locate": 500, "classify": 200}
+        for name, frames in lengths.items():
             seconds = median(on(1, name)[0] for _ in range(REPEATS))
             yield Figure(
                 f"`{name}`, one ring", seconds, "s", most=1.5 if name == "identify" else None

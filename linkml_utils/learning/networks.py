@@ -11,8 +11,8 @@ Shape = tuple[int, ...]
 
 def brief_floats(wanted: bool = True) -> torch.autocast:
     """A context for computing in bfloat16, several times faster, if the processor has it."""
-    native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast("cpu", torch.bfloat16, enabled=wanted and native)
+    native = wanted and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=native)
 
 
 class Scale(nn.Module):
