@@ -12,14 +12,24 @@ parts:
       - file: notebooks/06_classifying_links
       - file: notebooks/07_length_heat_and_noise
       - file: notebooks/08_chirality
-  - caption: Beyond
+  - caption: Knots
+    numbered: 1
     chapters:
+      - file: notebooks/09_five_knots
+      - file: notebooks/10_knots_that_fool_polynomials
+      - file: notebooks/11_250_knots
+      - file: notebooks/12_locating_knots
+  - caption: Beyond
+    numbered: 1
+    chapters:
+      - file: notebooks/13_does_it_learn_topology
       - file: notebooks/14_your_own_data
   - caption: Reference
     chapters:
       - file: book/running
       - file: book/simulation
       - file: book/names
+      - file: book/classifier
       - file: book/formats
       - file: book/command
       - file: book/cluster
