@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from linkml_utils.conformations import Conformations
+from linkml_utils.cores import core_count, each
 from linkml_utils.files import read, read_record, save
 from linkml_utils.learning.samples import Samples
 from linkml_utils.progress import progress_bar
@@ -101,17 +102,15 @@ class Store:
 
     def simulated(self, label: str, names: Sequence[str], **options: Any) -> Samples:
         """A class for each name, from `simulate(name, **options)`, each kept as it finishes."""
-        import joblib
 
-        jobs = (
-            joblib.delayed(self.get)(f"{label} {name}", simulate, name, progress=False, **options)
-            for name in names
-        )
-        # A class of 16 runs fills only one core, so the classes share the cores among them.
-        pool = joblib.Parallel(-1, prefer="threads", return_as="generator")
+        def make(name: str) -> Conformations:
+            return self.get(f"{label} {name}", simulate, name, progress=False, **options)
+
+        # A class of 16 runs fills only one core, so the classes share this machine's among them.
+        made = each(make, names, core_count(None))
         classes = {}
         with progress_bar(len(names), label, "class") as bar:
-            for name, curves in zip(names, pool(jobs), strict=True):
+            for name, curves in zip(names, made, strict=True):
                 classes[name] = curves
                 bar.update()
         return Samples.of(classes)

@@ -49,7 +49,7 @@ def classify(
     Args:
         closed: Whether a bare array holds rings or open chains.
         relax: First bring each curve to the ensemble on which the network is best. False is some
-            fifty times faster, but reliable only for thermal rings of about 100 beads, and it does
+            thirty times faster, but reliable only for thermal rings of about 100 beads, and it does
             not notice a curve that touches itself.
         seed: Fixes the relaxation.
         cores: By default, all.

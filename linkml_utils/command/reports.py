@@ -85,8 +85,16 @@ def _by_chain(
                 yield _record(frame, [i, j], pair.closed) | answer
 
 
-def _together(curves: Conformations, answers: list[Record]) -> Iterator[Record]:
-    components = list(range(len(curves.sizes)))
+def _grouped(
+    curves: Conformations,
+    options: Namespace,
+    fields: Callable[[Conformations], list[Record]],
+    linked: Callable[[Conformations], Record | None] | None,
+) -> Iterator[Record]:
+    """The records chain by chain, or of all the chains as one link, as the options have it."""
+    if _apart(curves, options):
+        return _by_chain(curves, fields, linked)
+    components, answers = list(range(len(curves.sizes))), fields(curves)
     return (_record(k, components, curves.closed) | answer for k, answer in enumerate(answers))
 
 
@@ -95,9 +103,7 @@ def _names(curves: Conformations, options: Namespace) -> Iterator[Record]:
         chosen = {key: getattr(options, key) for key in ("closures", "seed", "cores")}
         return [_fields(found) for found in identify(some, progress=False, **chosen)]
 
-    if _apart(curves, options):
-        return _by_chain(curves, fields, _linked)
-    return _together(curves, fields(curves))
+    return _grouped(curves, options, fields, _linked)
 
 
 def _guesses(curves: Conformations, options: Namespace) -> Iterator[Record]:
@@ -105,9 +111,7 @@ def _guesses(curves: Conformations, options: Namespace) -> Iterator[Record]:
         chosen = {key: getattr(options, key) for key in ("relax", "seed", "cores")}
         return [_fields(guess) for guess in classify(some, progress=False, **chosen)]
 
-    if _apart(curves, options):
-        return _by_chain(curves, fields, None)
-    return _together(curves, fields(curves))
+    return _grouped(curves, options, fields, None)
 
 
 def search_options(options: Namespace) -> dict[str, Any]:
@@ -136,9 +140,7 @@ def _writhes(curves: Conformations, options: Namespace) -> Iterator[Record]:
             for sums in block_sums(some, cores=options.cores)
         ]
 
-    if _apart(curves, options):
-        return _by_chain(curves, fields, _gauss_linked)
-    return _together(curves, fields(curves))
+    return _grouped(curves, options, fields, _gauss_linked)
 
 
 REPORTS = {

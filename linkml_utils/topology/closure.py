@@ -5,7 +5,7 @@ from numba import njit
 
 from linkml_utils.conformations import Conformations
 from linkml_utils.topology import hull
-from linkml_utils.topology.segments import KERNEL, Vector, along, at, dot, minus
+from linkml_utils.topology.segments import KERNEL, Vector, along, at, dot, minus, unit
 
 POINTS = 3
 _FAR = 4.0  # in radii of the ball that holds the beads; beyond 3 the distance changes nothing
@@ -33,17 +33,12 @@ def in_unit_ball(xyz: np.ndarray) -> np.ndarray:
 
 
 @njit(**KERNEL)
-def _unit(vector: Vector) -> Vector:
-    return along((0.0, 0.0, 0.0), 1 / np.sqrt(dot(vector, vector)), vector)
-
-
-@njit(**KERNEL)
 def _outside(last: Vector, out: Vector, first: Vector, back: Vector, far: float) -> Path:
     """From `last` along `out`, round the outside of the ball, and against `back` to `first`."""
     leaving = along(last, far, along(out, _BEND, _ASKEW[0]))
     returning = along(first, far, along(back, _BEND, _ASKEW[1]))
-    between = along(along(_unit(leaving), 1.0, _unit(returning)), 0.01, _ASKEW[2])
-    return leaving, along((0.0, 0.0, 0.0), 2 * far, _unit(between)), returning
+    between = along(along(unit(leaving), 1.0, unit(returning)), 0.01, _ASKEW[2])
+    return leaving, along((0.0, 0.0, 0.0), 2 * far, unit(between)), returning
 
 
 @njit(**KERNEL)
@@ -82,7 +77,7 @@ def _fill(xyz: np.ndarray, plan: np.ndarray, directions: np.ndarray, closed: np.
             if plan[order, 2]:
                 first, last = at(points, start), at(points, start + size - 1)
                 if len(directions):
-                    out = _unit(at(directions, frame * len(plan) + order))
+                    out = unit(at(directions, frame * len(plan) + order))
                     path = _outside(last, out, first, out, _FAR + order)
                 else:
                     path = least_interfering(around, first, last, order)
