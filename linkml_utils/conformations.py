@@ -150,6 +150,11 @@ def _frames(xyz: ArrayLike) -> np.ndarray:
     return array
 
 
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if not (isinstance(value, int | np.integer) and value >= least):
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
 def step_lengths(chain: np.ndarray) -> np.ndarray:
     """The distance from each bead to the next, (..., beads - 1)."""
     return np.linalg.norm(np.diff(chain, axis=-2), axis=-1)

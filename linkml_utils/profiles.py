@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from linkml_utils.batches import distributable
-from linkml_utils.conformations import Curves, as_conformations
+from linkml_utils.conformations import Curves, as_conformations, check_count
 from linkml_utils.cores import share
 from linkml_utils.writhe import (
     FAST,
@@ -76,8 +76,7 @@ def writhe_tiles(
     the shape, (frames, all arcs, all arcs), does not depend on the number of beads.
     """
     curves = as_conformations(curves, closed)
-    if not (isinstance(arcs, int | np.integer) and arcs >= 1):
-        raise ValueError(f"arcs must be a whole number of at least 1, not {arcs!r}")
+    check_count("arcs", arcs)
     frames, beads, _ = curves.xyz.shape
     count = arcs * len(curves.sizes)
     check_size(frames, count, 4)

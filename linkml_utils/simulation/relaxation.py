@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.conformations import Conformations, Curves, as_conformations, check_count
 from linkml_utils.cores import share
 from linkml_utils.shapes import contour_lengths, resample, rotated
 from linkml_utils.simulation.dynamics import Batch
@@ -66,8 +66,7 @@ def relax(
     curves = as_conformations(curves, closed)
     if not all(curves.rings) or len(curves.sizes) > 2:
         raise ValueError("only one closed curve, or a link of two, can be relaxed")
-    if not isinstance(frames, int | np.integer) or frames < 1:
-        raise ValueError(f"frames must be a whole number of at least 1, not {frames!r}")
+    check_count("frames", frames)
     physics = Physics(stiffness=stiffness)
     sizes = (BEADS // len(curves.sizes),) * len(curves.sizes)
     xyz = np.zeros((len(curves), frames, BEADS, 3), np.float32)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from linkml_utils.conformations import Conformations, Curves, concatenate
+from linkml_utils.conformations import Conformations, Curves, check_count, concatenate
 from linkml_utils.cores import cluster, core_count, each
 from linkml_utils.files import save
 from linkml_utils.files.frames import FilePath
@@ -87,12 +87,11 @@ def simulate(
     _check_choice("engine", engine, tuple(_ENGINES))
     _check_choice("protocol", protocol, ("fast", "paper"))
     _check_choice("starts", starts or "one", ("varied", "one"))
-    for name, count, least in (
-        *(("samples", samples, 1), ("runs", runs, 1), ("every", every, 1)),
-        *(("warmup", warmup, 0), ("seed", seed, 0)),
-    ):
-        if count is not None and not (isinstance(count, int | np.integer) and count >= least):
-            raise ValueError(f"{name} must be a whole number of at least {least}, not {count!r}")
+    check_count("samples", samples)
+    check_count("seed", seed, least=0)
+    for name, count, least in (("runs", runs, 1), ("every", every, 1), ("warmup", warmup, 0)):
+        if count is not None:
+            check_count(name, count, least)
     if engine == "lammps":
         executable()
     if shards is not None:

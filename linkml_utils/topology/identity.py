@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from linkml_utils.batches import answers
-from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.conformations import Conformations, Curves, as_conformations, check_count
 from linkml_utils.topology import closure, gauss, glance
 from linkml_utils.topology.diagram import VIEWS, Diagram
 from linkml_utils.topology.naming import name_diagram
@@ -87,8 +87,7 @@ def identify(
             f"a link may have {MAX_COMPONENTS:,} components, not {len(curves.sizes):,}: "
             "pick some with .select()"
         )
-    if not isinstance(closures, int | np.integer) or closures < 0:
-        raise ValueError(f"closures must be a whole number of at least 0, not {closures!r}")
+    check_count("closures", closures, least=0)
     if not closures or all(curves.rings):
         return answers(_identify, curves, _BATCH_BEADS, "identify", cores, progress)
     directions = np.random.default_rng(seed).normal(size=(closures, len(curves.sizes), 3))

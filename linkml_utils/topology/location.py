@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from linkml_utils.batches import answers
-from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.conformations import Conformations, Curves, as_conformations, check_count
 from linkml_utils.topology.identity import Identity, identify
 from linkml_utils.topology.sieve import Sieve, Span, rank
 
@@ -74,8 +74,8 @@ def locate(
     curves = as_conformations(curves, closed)
     if search not in ("bottom-up", "top-down"):
         raise ValueError(f"search must be 'bottom-up' or 'top-down', not {search!r}")
-    if stride is not None and not (isinstance(stride, int | np.integer) and stride >= 1):
-        raise ValueError(f"stride must be a whole number of at least 1, not {stride!r}")
+    if stride is not None:
+        check_count("stride", stride)
     if max(curves.sizes) > MAX_BEADS:
         raise ValueError(f"locate takes chains of {MAX_BEADS:,} beads, not {max(curves.sizes):,}")
 
