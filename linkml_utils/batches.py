@@ -32,12 +32,12 @@ def answers(
     progress: bool,
 ) -> list[Answer]:
     """Apply `work` to batches of about this many beads, and join the results in order."""
-    size = max(1, beads // sum(curves.sizes))
-    if len(curves) <= size:
-        return next(each(work, [curves], cores))
+    batches = _batches(curves, beads // sum(curves.sizes))
+    if len(batches) == 1:  # not worth setting up a progress bar
+        return next(each(work, batches, cores))
     found: list[Answer] = []
     with progress_bar(len(curves), task, "frame", progress) as bar:
-        for batch in each(work, _batches(curves, size), cores):
+        for batch in each(work, batches, cores):
             found += batch
             bar.update(len(batch))
     return found

@@ -155,6 +155,12 @@ def check_count(name: str, value: object, least: int = 1) -> None:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
+def sizes_of(successor: np.ndarray) -> tuple[int, ...]:
+    """The beads in each component of a polygon that is given by its `successor` array."""
+    lasts = np.flatnonzero(successor <= np.arange(len(successor)))
+    return tuple(np.diff(lasts, prepend=-1).tolist())
+
+
 def step_lengths(chain: np.ndarray) -> np.ndarray:
     """The distance from each bead to the next, (..., beads - 1)."""
     return np.linalg.norm(np.diff(chain, axis=-2), axis=-1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.conformations import Conformations, Curves, as_conformations, step_lengths
 from linkml_utils.topology.table import Braid, braid
 
 _MAX_STRANDS = 200  # the outer ones are the longest, so the beads grow with the square of this
@@ -112,9 +112,8 @@ def resample(
     sizes, chains = bead_counts(sizes, len(curves.sizes)), []
     for chain, ring, size in zip(curves.components, curves.rings, sizes, strict=True):
         path = np.concatenate([chain, chain[:, :1]], axis=1) if ring else chain
-        steps = np.linalg.norm(np.diff(path, axis=1), axis=-1)
         wanted, index = np.linspace(0, 1, size, endpoint=not ring), np.arange(path.shape[1])
-        walked = np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
+        walked = np.cumsum(np.pad(step_lengths(path), ((0, 0), (1, 0))), axis=1)
         places = np.array([np.interp(wanted * row[-1], row, index) for row in walked])
         places = places.reshape(len(path), size)  # also where there are no frames
         before = np.minimum(places.astype(int), path.shape[1] - 2)

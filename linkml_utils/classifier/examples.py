@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkml_utils.conformations import Conformations, concatenate
+from linkml_utils.conformations import Conformations, concatenate, sizes_of
 from linkml_utils.ensembles import confined, equilateral_polygons, freely_jointed, lattice_polygons
 from linkml_utils.shapes import closed_braid
 from linkml_utils.simulation.dynamics import Batch
@@ -14,7 +14,7 @@ from linkml_utils.simulation.model import Physics
 from linkml_utils.simulation.relaxation import BEADS, relax
 from linkml_utils.topology.identity import identify
 from linkml_utils.topology.polygon import reduce
-from linkml_utils.topology.table import rows, standard_name
+from linkml_utils.topology.table import KNOT_CROSSINGS, LINK_CROSSINGS, rows, standard_name
 
 CROSSINGS = {1: 10, 2: 8}  # the largest among the classes, by the number of components
 ENSEMBLES: dict[str, Callable[..., Conformations]] = {
@@ -51,7 +51,7 @@ def outsiders(components: int, count: int, seed: int, held_out: bool = False) ->
     rng, top = np.random.default_rng(seed), CROSSINGS[components]
     larger = [
         [name for k, name in enumerate(primes(components, c, c)) if (k % HELD_OUT == 0) == held_out]
-        for c in range(top + 1, 14 if components == 1 else 11)
+        for c in range(top + 1, 1 + (KNOT_CROSSINGS if components == 1 else LINK_CROSSINGS))
     ]
 
     def pick(names: Sequence[str]) -> str:
@@ -104,8 +104,7 @@ def sticks(curves: Conformations) -> Conformations:
     frames = []
     for curve in curves:
         points, successor = reduce(curve.xyz[0].astype(float), curve.successor, np.inf)
-        ends = np.flatnonzero(successor <= np.arange(len(points))) + 1
-        few = Conformations(points, tuple(np.diff(ends, prepend=0)), run=curve.run)
+        few = Conformations(points, sizes_of(successor), run=curve.run)
         frames.append(padded(few, curves.sizes[0]))
     return concatenate(frames)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from linkml_utils.conformations import step_lengths
 from linkml_utils.files.frames import Frames, run_lengths
 
 
@@ -58,7 +59,7 @@ def molecule_chains(xyz: np.ndarray, ids: np.ndarray, molecules: np.ndarray) -> 
     kept = sizes > 1
     # Molecule 0 is the first chain to some people and the solvent to others.
     if molecules[0, 0] == 0 and kept[0] and kept[1:].any():
-        steps = np.linalg.norm(np.diff(xyz[0, order[0]], axis=0), axis=1)
+        steps = step_lengths(xyz[0, order[0]])
         within = np.diff(molecules[0]) == 0
         others = steps[sizes[0] :][within[sizes[0] :]]
         kept[0] = np.median(steps[: sizes[0] - 1]) <= 2 * np.median(others)

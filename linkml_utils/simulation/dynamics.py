@@ -34,7 +34,8 @@ from linkml_utils.simulation.model import (
     Physics,
     Schedule,
 )
-from linkml_utils.simulation.neighbours import KERNEL, narrow, search, strayed
+from linkml_utils.simulation.neighbours import narrow, search, strayed
+from linkml_utils.topology.segments import KERNEL
 
 # Pairs this far beyond the cutoff are listed too, so that a list lasts. Sixteen unrelated shapes
 # make the wide list long, so each step reads only a narrow one that is drawn from it.

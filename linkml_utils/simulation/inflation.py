@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numba import njit
 
-from linkml_utils.conformations import Conformations
+from linkml_utils.conformations import Conformations, sizes_of
 from linkml_utils.topology.polygon import reduce
 from linkml_utils.topology.segments import (
     KERNEL,
@@ -43,8 +43,7 @@ def _remeshed(curve: Conformations) -> Conformations:
     sizes = tuple(cuts[beads].sum() for beads in curve.slices)
     split = Conformations(curve.xyz[0, bond] + share[:, None] * bonds[bond], sizes, curve.closed)
     points, successor = reduce(split.xyz[0], split.successor, _LONGEST)
-    ends = np.flatnonzero(successor <= np.arange(len(successor)))
-    return Conformations(points, tuple(np.diff(ends, prepend=-1)), curve.closed)
+    return Conformations(points, sizes_of(successor), curve.closed)
 
 
 @njit(**KERNEL)

@@ -10,8 +10,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from linkml_utils.simulation.lanes import LANES, any_below, dot, get, greater, put, sqrt
-
-KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+from linkml_utils.topology.segments import KERNEL
 
 _GROUP = 8  # consecutive beads in one bounding sphere
 _BLOCK = 16  # consecutive groups in a larger one, which keeps the search of a long chain linear

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from linkml_utils.conformations import Conformations
+from linkml_utils.conformations import Conformations, sizes_of
 from linkml_utils.topology.polygon import TOUCH, reduce, tidy
 from linkml_utils.topology.segments import KERNEL, adjacent, along, at, closest, dot, minus
 
@@ -48,11 +48,11 @@ def outlines(rings: Conformations, rng: np.random.Generator) -> Iterator[Outline
             return
         stale = stale + 1 if sticks >= 0.9 * fewest else 0
         fewest = min(fewest, sticks)
-        sizes = np.diff(np.flatnonzero(successor < np.arange(sticks)), prepend=-1)
-        sides = max(sizes.max() + 4, (sticks + min(sticks, 30)) // len(sizes), 12)
+        sizes = sizes_of(successor)
+        sides = max(max(sizes) + 4, (sticks + min(sticks, 30)) // len(sizes), 12)
         # Far less than the gaps that `reduce` leaves, but enough to open a flat triangle.
         points = points + rng.uniform(-1, 1, points.shape) * TOUCH / 1000
-        parts = [_divided(ring, sides, rng) for ring in np.split(points, sizes.cumsum()[:-1])]
+        parts = [_divided(ring, sides, rng) for ring in np.split(points, np.cumsum(sizes)[:-1])]
         polygon = Conformations(np.concatenate(parts), (sides,) * len(sizes))
         points, successor = polygon.xyz[0], polygon.successor
         points -= points.mean(axis=0)
