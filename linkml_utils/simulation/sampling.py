@@ -21,7 +21,7 @@ from linkml_utils.simulation.dynamics import run_numba
 from linkml_utils.simulation.lammps import executable, run_lammps
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import Physics, Schedule, relaxation_steps, safe_timestep
-from linkml_utils.simulation.shards import Engine, Shard, runs_per_shard
+from linkml_utils.simulation.shards import Engine, Shard
 from linkml_utils.simulation.starts import Polymer, describe, make_starts
 from linkml_utils.topology.table import braid
 
@@ -114,7 +114,7 @@ def simulate(
     schedule = _schedule(polymer, physics, paper, warmup, every, -(-samples // runs))
 
     fixed, key = None if varied else make_starts(polymer, None), _key(seed, polymer, physics)
-    width = runs_per_shard(_ENGINES[engine], varied)
+    width = LANES if varied else _ENGINES[engine].width  # varied starts are made 16 at a time
     quotas = [(samples + run) // runs for run in reversed(range(runs))]
     kept: list[Conformations] = []
     done = replaced = 0

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,6 @@ import numpy as np
 from linkml_utils.conformations import Conformations, concatenate
 from linkml_utils.cores import each
 from linkml_utils.files import ReadError, read
-from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import PHYSICS, Physics, Schedule
 from linkml_utils.simulation.starts import LOOSE_STEPS, Polymer, make_starts, stiffened
 
@@ -55,9 +53,10 @@ class Shard:
 
     def stored(self, folder: Path | None) -> Conformations | None:
         """Its frames, if they are in the folder and whole."""
-        with suppress(FileNotFoundError, ReadError):
+        try:
             return None if folder is None else read(self.path(folder))
-        return None
+        except (FileNotFoundError, ReadError):
+            return None
 
     def shortfall(self, frames: Conformations) -> list[int]:
         """How many frames each of the runs that met a fault still owes."""
@@ -101,8 +100,3 @@ class Shard:
         )
         good = np.logical_and.accumulate(good, axis=1)
         return replace(starts[good.nonzero()[0]], xyz=xyz[good])
-
-
-def runs_per_shard(engine: Engine, varied: bool) -> int:
-    """Varied starts are made 16 at a time, whatever the engine."""
-    return LANES if varied else engine.width

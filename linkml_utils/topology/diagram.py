@@ -53,11 +53,6 @@ class Diagram:
         return cls(tuple(signs[c] for c in range(len(signs))), tuple(map(tuple, codes[:-1])))
 
     @classmethod
-    def from_crossings(cls, rows: np.ndarray, successor: np.ndarray) -> "Diagram":
-        """From the rows of `polygon.crossings`."""
-        return cls.from_code(gauss.encode(rows, gauss.stops(successor)))
-
-    @classmethod
     def from_regina(cls, link: Any) -> "Diagram":
         codes = []
         for first in link.components():
@@ -248,5 +243,5 @@ def project(curves: Curves, *, closed: bool | None = None) -> list[Diagram]:
         rows = crossings(points, curves.successor, np.eye(3), 1_000_000)
         if np.isnan(rows).any():
             raise ValueError(f"a bead of frame {frame} lies right above a bond: rotate it a little")
-        diagrams.append(Diagram.from_crossings(rows, curves.successor))
+        diagrams.append(Diagram.from_code(gauss.encode(rows, gauss.stops(curves.successor))))
     return diagrams
