@@ -52,7 +52,7 @@ def classify(
             thirty times faster, but reliable only for thermal rings of about 100 beads, and it does
             not notice a curve that touches itself.
         seed: Fixes the relaxation.
-        cores: By default, all.
+        cores: By default all, or the cluster's under `joblib.parallel_config("dask")`.
         progress: Whether long work shows a bar.
     """
     curves = as_conformations(curves, closed)

@@ -27,7 +27,7 @@ SHAPES: dict[int, dict[str, Any]] = {
     2: {"arcs": 14, "rings": 2, "width": 96, "depth": 4},
 }
 STEPS = {1: 9000, 2: 2000}
-# Examples in each batch.
+# Examples of each kind in a batch. A number stands for equilateral polygons of so many edges.
 SHARES: dict[Any, int] = {
     **{"stiff": 32, "floppy": 40, "relaxed": 64, "outside": 64, "sticks": 20},
     **{"freely jointed": 20, "confined": 20, "lattice": 28, 30: 8, 100: 16, 200: 8},
@@ -44,7 +44,7 @@ def labelled(curves: Conformations, names: list[str]) -> Samples:
 
 
 def pools(components: int, store: Store, seed: int, share: float = 1) -> dict[Any, Conformations]:
-    """The curves of each kind in `SHARES`, or a share of them. All are kept, so work resumes."""
+    """Curves of each kind in `SHARES`, kept in the store. A `share` under 1 is for validation."""
     types, simple = examples.primes(components), examples.primes(components, 0, 7)
     if store.scale == "quick":
         types, share = types[:3], 0.01
@@ -79,9 +79,10 @@ def pools(components: int, store: Store, seed: int, share: float = 1) -> dict[An
                 for at in range(0, len(names), 250)
             ]
         )
-    for beads, count in {30: 150_000, 100: 150_000, 200: 40_000}.items() if components == 1 else ():
-        sizes = beads, some(count), some(3000)
-        found[beads] = store.get("polygons", examples.common_polygons, *sizes, seed)
+    if components == 1:
+        for beads, count in ((30, 150_000), (100, 150_000), (200, 40_000)):
+            sizes = beads, some(count), some(3000)
+            found[beads] = store.get("polygons", examples.common_polygons, *sizes, seed)
     return found
 
 

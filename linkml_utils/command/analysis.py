@@ -12,13 +12,8 @@ from linkml_utils.files.frames import CHUNK_BEADS
 from linkml_utils.progress import progress_bar
 
 MOST_PLOTTED = 12  # files, each of which takes a row of the picture
-# Between updates of the output.
-_STEP_BEADS = {
-    "identify": 200_000,
-    "classify": 12_800,
-    "locate": 20_000,
-    "writhe": 200_000,
-}
+# Beads analysed between updates of the output.
+_STEP_BEADS = {"identify": 200_000, "classify": 12_800, "locate": 20_000, "writhe": 200_000}
 
 
 def analyse(options: Namespace) -> int:
@@ -59,10 +54,10 @@ def _steps(
 ) -> Iterator[tuple[Conformations, list[Record]]]:
     """Successive frames with their records. Notes are said on the way, each once."""
     chosen = {key: getattr(options, key) for key in ("closed", "beads", "chain", "columns")}
+    beads = CHUNK_BEADS if options.scheduler else _STEP_BEADS[options.command]
     done, said, doubted = 0, set(), False
     with progress_bar(None, options.command, "frame", not options.quiet) as bar:
         for chunk in stream(paths, **chosen):
-            beads = CHUNK_BEADS if options.scheduler else _STEP_BEADS[options.command]
             size = max(1, beads // sum(chunk.sizes))
             for at in range(0, len(chunk), size):
                 curves = chunk[at : at + size]

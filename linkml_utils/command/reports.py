@@ -68,6 +68,7 @@ def _by_chain(
     linked: Callable[[Conformations], Record | None] | None,
 ) -> Iterator[Record]:
     """Frame by frame, the fields of each chain and then of each linked pair."""
+    # Not `curves.select`, each call of which goes through all the chains of a melt.
     chains = [
         Conformations(xyz, closed=ring)
         for xyz, ring in zip(curves.components, curves.rings, strict=True)
@@ -75,13 +76,15 @@ def _by_chain(
     for frame, answers in enumerate(zip(*map(fields, chains), strict=True)):
         for k, answer in enumerate(answers):
             yield _record(frame, [k], chains[k].closed) | answer
-        for i, j in _near_pairs(curves, frame) if linked else ():
+        if linked is None:
+            continue
+        for i, j in _near_pairs(curves, frame):
             pair = Conformations(
                 np.concatenate([chains[i].xyz[frame], chains[j].xyz[frame]]),
                 chains[i].sizes + chains[j].sizes,
                 chains[i].rings + chains[j].rings,
             )
-            if linked and (answer := linked(pair)):
+            if answer := linked(pair):
                 yield _record(frame, [i, j], pair.closed) | answer
 
 

@@ -16,7 +16,7 @@ from linkml_utils.shapes import contour_lengths, resample, rotated
 from linkml_utils.simulation.dynamics import Batch
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import BOND, Physics
-from linkml_utils.simulation.starts import _gathered
+from linkml_utils.simulation.starts import gathered
 from linkml_utils.simulation.untangling import outlines
 
 BEADS = 100  # in all components together
@@ -117,7 +117,7 @@ def _threaded(
         scale = BEADS * BOND / contour_lengths(rings).sum()
         if clearance * scale >= _CLEARANCE:
             beads = resample(replace(rings, xyz=rings.xyz * scale), sizes)
-            chain = _gathered(beads).xyz[0]
+            chain = gathered(beads).xyz[0]
             chains.append(chain - chain.mean(axis=0))
         if len(chains) == count:
             break

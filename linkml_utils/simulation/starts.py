@@ -156,7 +156,7 @@ def _fit(
         curves = resample(curves, np.maximum(fewer, sizes).tolist())
 
 
-def _gathered(curves: Conformations) -> Conformations:
+def gathered(curves: Conformations) -> Conformations:
     """Close up the empty slabs that open between the parts of a split link as they fly apart."""
     order = np.argsort(curves.xyz, axis=1)
     ranked = np.take_along_axis(curves.xyz, order, axis=1)
@@ -167,11 +167,11 @@ def _gathered(curves: Conformations) -> Conformations:
 def _loosened(polymer: Polymer, room: int, rng: np.random.Generator) -> Conformations | None:
     """16 shapes that have each wandered away from a shared one, as flexible chains with slack."""
     shape = polymer.shape if polymer.name is None else closed_braid(polymer.name, rng)
-    crossings = polymer.identity.crossings or 0 if polymer.identity else 0
+    crossings = (polymer.identity.crossings or 0) if polymer.identity else 0
     roomy = (room * (10 + 10 * max(crossings, 3) // len(shape.sizes)),) * len(shape.sizes)
     if (curves := _fit(shape[[0] * LANES], roomy, _WARM, rng)) is None:
         return None
-    return rotated(renumbered(_gathered(_relax(curves, _LOOSE, LOOSE_STEPS, rng)), rng), rng)
+    return rotated(renumbered(gathered(_relax(curves, _LOOSE, LOOSE_STEPS, rng)), rng), rng)
 
 
 def make_starts(polymer: Polymer, rng: np.random.Generator | None) -> Conformations:

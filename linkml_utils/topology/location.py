@@ -115,7 +115,7 @@ def _shuffled(count: int) -> np.ndarray:
 
 
 class _Arcs:
-    """The arcs of one frame of one chain, whose knot is known, and what an arc may close into."""
+    """The arcs of one frame of one chain. `hands` are its knot and, if accepted, the mirror."""
 
     def __init__(self, chain: Conformations, hands: tuple[Identity, ...]) -> None:
         self.chain, self.knot, self.hands = chain, hands[0], hands
@@ -138,7 +138,7 @@ class _Arcs:
     def bottom_up(self, stride: int) -> Span:
         # Only a prime's crossing number is known for sure; a sum's is at least a trefoil's.
         prime = self.knot.certain and "#" not in self.knot.name
-        sieve = Sieve.of(self.chain, self.knot.crossings or 3 if prime else 3)
+        sieve = Sieve.of(self.chain, (self.knot.crossings or 3) if prime else 3)
         # In a shuffled order a short arc turns up early, and bounds the search from all the rest.
         starts = stride * _shuffled(-(-self.size // stride))
         lengths = np.tile(np.arange(self.size, 2, -stride)[::-1], (len(starts), 1))
@@ -160,9 +160,8 @@ class _Arcs:
         if row < 0 or self.qualifying([start], length):
             return start, length
         for row in range(len(starts)):
-            while (found := sieve.best(starts[row : row + 1], lengths[row : row + 1], best))[
-                0
-            ] >= 0:
+            one = slice(row, row + 1)
+            while (found := sieve.best(starts[one], lengths[one], best))[0] >= 0:
                 start, length = found[1]
                 if self.qualifying([start], length):
                     best = start, length
