@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.conformations import Conformations, Curves, as_conformations, check_count
 from linkml_utils.cores import share
 from linkml_utils.shapes import contour_lengths, resample, rotated
 from linkml_utils.simulation.dynamics import Batch
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import BOND, Physics
-from linkml_utils.simulation.starts import _gathered
+from linkml_utils.simulation.starts import gathered
 from linkml_utils.simulation.untangling import outlines
 
 BEADS = 100  # in all components together
@@ -66,8 +66,7 @@ def relax(
     curves = as_conformations(curves, closed)
     if not all(curves.rings) or len(curves.sizes) > 2:
         raise ValueError("only one closed curve, or a link of two, can be relaxed")
-    if not isinstance(frames, int | np.integer) or frames < 1:
-        raise ValueError(f"frames must be a whole number of at least 1, not {frames!r}")
+    check_count("frames", frames)
     physics = Physics(stiffness=stiffness)
     sizes = (BEADS // len(curves.sizes),) * len(curves.sizes)
     xyz = np.zeros((len(curves), frames, BEADS, 3), np.float32)
@@ -118,7 +117,7 @@ def _threaded(
         scale = BEADS * BOND / contour_lengths(rings).sum()
         if clearance * scale >= _CLEARANCE:
             beads = resample(replace(rings, xyz=rings.xyz * scale), sizes)
-            chain = _gathered(beads).xyz[0]
+            chain = gathered(beads).xyz[0]
             chains.append(chain - chain.mean(axis=0))
         if len(chains) == count:
             break

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from linkml_utils.conformations import Conformations, Curves, concatenate
+from linkml_utils.conformations import Conformations, Curves, check_count, concatenate
 from linkml_utils.cores import cluster, core_count, each
 from linkml_utils.files import save
 from linkml_utils.files.frames import FilePath
@@ -21,7 +21,7 @@ from linkml_utils.simulation.dynamics import run_numba
 from linkml_utils.simulation.lammps import executable, run_lammps
 from linkml_utils.simulation.lanes import LANES
 from linkml_utils.simulation.model import Physics, Schedule, relaxation_steps, safe_timestep
-from linkml_utils.simulation.shards import Engine, Shard, runs_per_shard
+from linkml_utils.simulation.shards import Engine, Shard
 from linkml_utils.simulation.starts import Polymer, describe, make_starts
 from linkml_utils.topology.table import braid
 
@@ -87,12 +87,11 @@ def simulate(
     _check_choice("engine", engine, tuple(_ENGINES))
     _check_choice("protocol", protocol, ("fast", "paper"))
     _check_choice("starts", starts or "one", ("varied", "one"))
-    for name, count, least in (
-        *(("samples", samples, 1), ("runs", runs, 1), ("every", every, 1)),
-        *(("warmup", warmup, 0), ("seed", seed, 0)),
-    ):
-        if count is not None and not (isinstance(count, int | np.integer) and count >= least):
-            raise ValueError(f"{name} must be a whole number of at least {least}, not {count!r}")
+    check_count("samples", samples)
+    check_count("seed", seed, least=0)
+    for name, count, least in (("runs", runs, 1), ("every", every, 1), ("warmup", warmup, 0)):
+        if count is not None:
+            check_count(name, count, least)
     if engine == "lammps":
         executable()
     if shards is not None:
@@ -115,7 +114,7 @@ def simulate(
     schedule = _schedule(polymer, physics, paper, warmup, every, -(-samples // runs))
 
     fixed, key = None if varied else make_starts(polymer, None), _key(seed, polymer, physics)
-    width = runs_per_shard(_ENGINES[engine], varied)
+    width = LANES if varied else _ENGINES[engine].width  # varied starts are made 16 at a time
     quotas = [(samples + run) // runs for run in reversed(range(runs))]
     kept: list[Conformations] = []
     done = replaced = 0

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from linkml_utils.batches import answers
-from linkml_utils.conformations import Conformations, Curves, as_conformations
+from linkml_utils.conformations import Conformations, Curves, as_conformations, check_count
 from linkml_utils.topology.identity import Identity, identify
 from linkml_utils.topology.sieve import Sieve, Span, rank
 
@@ -74,8 +74,8 @@ def locate(
     curves = as_conformations(curves, closed)
     if search not in ("bottom-up", "top-down"):
         raise ValueError(f"search must be 'bottom-up' or 'top-down', not {search!r}")
-    if stride is not None and not (isinstance(stride, int | np.integer) and stride >= 1):
-        raise ValueError(f"stride must be a whole number of at least 1, not {stride!r}")
+    if stride is not None:
+        check_count("stride", stride)
     if max(curves.sizes) > MAX_BEADS:
         raise ValueError(f"locate takes chains of {MAX_BEADS:,} beads, not {max(curves.sizes):,}")
 
@@ -115,7 +115,7 @@ def _shuffled(count: int) -> np.ndarray:
 
 
 class _Arcs:
-    """The arcs of one frame of one chain, whose knot is known, and what an arc may close into."""
+    """The arcs of one frame of one chain. `hands` are its knot and, if accepted, the mirror."""
 
     def __init__(self, chain: Conformations, hands: tuple[Identity, ...]) -> None:
         self.chain, self.knot, self.hands = chain, hands[0], hands
@@ -138,7 +138,7 @@ class _Arcs:
     def bottom_up(self, stride: int) -> Span:
         # Only a prime's crossing number is known for sure; a sum's is at least a trefoil's.
         prime = self.knot.certain and "#" not in self.knot.name
-        sieve = Sieve.of(self.chain, self.knot.crossings or 3 if prime else 3)
+        sieve = Sieve.of(self.chain, (self.knot.crossings or 3) if prime else 3)
         # In a shuffled order a short arc turns up early, and bounds the search from all the rest.
         starts = stride * _shuffled(-(-self.size // stride))
         lengths = np.tile(np.arange(self.size, 2, -stride)[::-1], (len(starts), 1))
@@ -160,9 +160,8 @@ class _Arcs:
         if row < 0 or self.qualifying([start], length):
             return start, length
         for row in range(len(starts)):
-            while (found := sieve.best(starts[row : row + 1], lengths[row : row + 1], best))[
-                0
-            ] >= 0:
+            one = slice(row, row + 1)
+            while (found := sieve.best(starts[one], lengths[one], best))[0] >= 0:
                 start, length = found[1]
                 if self.qualifying([start], length):
                     best = start, length
