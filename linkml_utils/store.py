@@ -37,13 +37,15 @@ class Store:
     Attributes:
         scale: "quick" computes everything and writes nothing.
         recompute: Compute each result again, once, whatever is stored.
-        root: The folder that holds `data/`, as seen from the notebooks.
+        root: The folder that holds `data/`: that named by the environment's `LINKML_BOOK`, or
+            else the one above the notebook's.
     """
 
     scale: str = "book"
     recompute: bool = False
-    root: Path = Path("..")
-    _made: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    root: Path = field(default_factory=lambda: Path(os.environ.get("LINKML_BOOK", "..")))
+    _unsaved: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _saved: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:
@@ -69,15 +71,16 @@ class Store:
         call = json.loads(json.dumps(call, default=_plain, sort_keys=True))
         key = _digest([call, ship])
         if self.scale == "quick":
-            if key not in self._made:
-                self._made[key] = make(*args, **options)
-            return self._made[key]
+            if key not in self._unsaved:
+                self._unsaved[key] = make(*args, **options)
+            return self._unsaved[key]
         name = re.sub(r"[^\w-]+", "_", label)
         shipped = self.root / "data" / name
         own = self.root / ".cache" / "results" / f"{name}-{key}"
         if ship and self.scale == "book" and os.environ.get("LINKML_REFRESH"):
             own = shipped
-        for stem in (own,) if key in self._made else () if self.recompute else (shipped, own):
+        earlier = () if self.recompute else (shipped, own)
+        for stem in (own,) if key in self._saved else earlier:
             if (found := _load(stem, call)) is not None:
                 return found
 
@@ -97,7 +100,7 @@ class Store:
         else:
             text = f"# {json.dumps(record)}\n{result.to_csv(index=False)}"
             _write(own.with_suffix(".csv"), text.encode())
-        self._made[key] = None
+        self._saved.add(key)
         return _load(own, call)
 
     def simulated(self, label: str, names: Sequence[str], **options: Any) -> Samples:

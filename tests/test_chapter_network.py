@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 
 
-@pytest.mark.notebook
+@pytest.mark.slow
 def test_solid_angles_whitehead_link_is_recognised(real):
     chapter = nbformat.read(NOTEBOOKS / "06_classifying_links.ipynb", 4)
     code = [cell for cell in chapter.cells if cell.cell_type == "code"]

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
+from torch.overrides import TorchFunctionMode
 
 from linkml_utils.conformations import Conformations
+from linkml_utils.learning.networks import has_brief_floats
 from linkml_utils.learning.samples import Samples
 from linkml_utils.learning.training import Classifier, Examples, run_trainer
 from linkml_utils.profiles import writhe_tiles
@@ -17,6 +19,15 @@ from linkml_utils.shapes import renumbered
 Lesson = Callable[[np.random.Generator], Examples]  # draws one batch
 
 _REPORTS = 10
+
+
+class _FullFloats(TorchFunctionMode):
+    """Keeps Muon in float32. It asks for bfloat16, which is tens of times slower if emulated."""
+
+    def __torch_function__(self, function: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function is torch.Tensor.bfloat16 and args[0].is_cpu and not has_brief_floats():
+            function = torch.Tensor.clone
+        return function(*args, **(kwargs or {}))
 
 
 class Annealed(Classifier):
@@ -46,9 +57,10 @@ class Annealed(Classifier):
         self.zero_grad()
         loss = self._step(batch, "training")
         loss.backward()
-        for schedule in self.schedules:
-            schedule.optimizer.step()
-            schedule.step()
+        with _FullFloats():
+            for schedule in self.schedules:
+                schedule.optimizer.step()
+                schedule.step()
         return loss.detach()
 
 

@@ -9,10 +9,14 @@ from torch import nn
 Shape = tuple[int, ...]
 
 
+def has_brief_floats() -> bool:
+    """Whether the processor multiplies bfloat16 numbers itself."""
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def brief_floats(wanted: bool = True) -> torch.autocast:
     """A context for computing in bfloat16, several times faster, if the processor has it."""
-    native = wanted and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast("cpu", torch.bfloat16, enabled=native)
+    return torch.autocast("cpu", torch.bfloat16, enabled=wanted and has_brief_floats())
 
 
 class Scale(nn.Module):

@@ -22,8 +22,10 @@ class Score(NamedTuple):
     baseline: float
 
     def __str__(self) -> str:
+        digits = 3 + (self.low > 0.99) + (self.low > 0.999)  # enough to show a few mistakes
+        accuracy, low, high = (f"{value:.{digits}f}" for value in self[:3])
         return (
-            f"{self.accuracy:.3f} (95% interval {self.low:.3f} to {self.high:.3f}; "
+            f"{accuracy} (95% interval {low} to {high}; "
             f"{self.frames:,} frames from {self.runs:,} runs; baseline {self.baseline:.3f})"
         )
 

@@ -11,10 +11,13 @@ from linkml_utils.plots.style import (
     over_seeds,
     use_style,
 )
+from linkml_utils.plots.views import View, animation, matrix_view, rotatable
 
 __all__ = [
     "COLOURS",
     "COMPONENTS",
+    "View",
+    "animation",
     "best_view",
     "colour",
     "confusion",
@@ -24,6 +27,8 @@ __all__ = [
     "histograms",
     "label",
     "matrix",
+    "matrix_view",
     "over_seeds",
+    "rotatable",
     "use_style",
 ]

@@ -14,6 +14,8 @@ from linkml_utils.conformations import Conformations, Curves, one_frame
 from linkml_utils.plots.style import COMPONENTS, label
 from linkml_utils.shapes import random_rotations, resample
 
+Colours = Sequence[Any] | np.ndarray | None  # one for all, for each component or for each bead
+
 _PIECES = 700  # short pieces per picture: each is drawn at one depth
 _DART = np.array([(1, 0), (-0.9, 0.65), (-0.5, 0), (-0.9, -0.65), (1, 0)])
 
@@ -32,12 +34,25 @@ def best_view(curves: Curves, *, closed: bool | None = None) -> np.ndarray:
     return np.array([[x, y, 0], [-y, x, 0], [0, 0, 1]]) @ view  # the long axis lies flat
 
 
+def bead_colours(frame: Conformations, colours: Colours) -> np.ndarray:
+    """Each bead's colour as RGBA, (beads, 4); by default its component's."""
+    beads = sum(frame.sizes)
+    if colours is None:
+        colours = [COMPONENTS[k % len(COMPONENTS)] for k in range(len(frame.sizes))]
+    paint = to_rgba_array(colours if isinstance(colours, str) else list(colours))
+    if len(paint) == beads:
+        return paint
+    if len(paint) not in (1, len(frame.sizes)):
+        raise ValueError(f"give one colour, or one per component or bead, not {len(paint)}")
+    return np.repeat(paint, frame.sizes if len(paint) > 1 else beads, axis=0)
+
+
 def draw(
     curves: Curves,
     ax: Axes | None = None,
     *,
     closed: bool | None = None,
-    colours: Sequence[Any] | np.ndarray | None = None,
+    colours: Colours = None,
     view: np.ndarray | None = None,
     width: float = 5,
     beads: bool = False,
@@ -58,13 +73,7 @@ def draw(
     frame = one_frame(curves, 0, closed)
     ax = ax or plt.subplots(figsize=(3.2, 3.2))[1]
     xyz = frame.xyz[0] @ (best_view(frame) if view is None else view).T
-    if colours is None:
-        colours = [COMPONENTS[k % len(COMPONENTS)] for k in range(len(frame.sizes))]
-    paint = to_rgba_array(colours if isinstance(colours, str) else list(colours))
-    if len(paint) not in (1, len(frame.sizes), len(xyz)):
-        raise ValueError(f"give one colour, or one per component or bead, not {len(paint)}")
-    if len(paint) < len(xyz):
-        paint = np.repeat(paint, frame.sizes if len(paint) > 1 else len(xyz), axis=0)
+    paint = bead_colours(frame, colours)
 
     cuts = -(-_PIECES // len(xyz))
     share = np.arange(cuts)[:, None] / cuts
