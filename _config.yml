@@ -3,6 +3,10 @@ author: The linkml-utils developers
 copyright: "2027"
 only_build_toc_files: true
 
+repository:
+  url: ""  # The one setting for the book's address. After changing it, run `make address`.
+  branch: main
+
 execute:
   execute_notebooks: "off"  # `make book` runs them beforehand, with papermill
 
@@ -15,6 +19,8 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
     - sphinx-mathjax-offline
+  local_extensions:
+    buttons: book/_ext
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none

@@ -1,6 +1,11 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: At a glance
+    chapters:
+      - file: book/ten_minutes
+      - file: book/results
+      - file: book/gallery
   - caption: Links
     numbered: 1
     chapters:
@@ -27,6 +32,7 @@ parts:
   - caption: Reference
     chapters:
       - file: book/running
+      - file: book/publishing
       - file: book/simulation
       - file: book/names
       - file: book/classifier
@@ -37,3 +43,4 @@ parts:
       - file: book/speed
       - file: book/limits
       - file: book/glossary
+      - file: book/bibliography
