@@ -69,7 +69,10 @@ def animation(
     captions: Sequence[str] | None = None,
     alt: str = "An animation of a curve",
 ) -> View:
-    """All the frames, played in turn. `colours` and `captions` have one item for each frame."""
+    """All the frames, played in turn, each centred and enlarged to fill the view.
+
+    `colours` and `captions` have one item for each frame.
+    """
     film = as_conformations(curves, closed)
     _check_size(len(film) * sum(film.sizes), MOST_POINTS)
     colours = [None] * len(film) if colours is None else colours
@@ -112,10 +115,10 @@ def _check_size(beads: int, most: int) -> None:
 
 
 def _facing(curves: Conformations) -> Conformations:
-    """Each frame centred, and all turned to the first's best view and scaled to radius 1."""
+    """Each frame centred and scaled to radius 1, and all turned to the first's best view."""
     xyz = (curves.xyz - curves.xyz.mean(axis=1, keepdims=True)) @ best_view(curves).T
-    radius = np.linalg.norm(xyz, axis=2).max() or 1
-    return Conformations(xyz / radius, curves.sizes, curves.closed)
+    radius = np.linalg.norm(xyz, axis=2).max(axis=1)[:, None, None]
+    return Conformations(xyz / np.where(radius, radius, 1), curves.sizes, curves.closed)
 
 
 def _strip(
