@@ -10,14 +10,18 @@ from matplotlib.axes import Axes
 
 from linkml_utils.papers import FIVE_KNOTS, LINKS
 
-# Okabe and Ito's palette, which survives the common kinds of colour blindness.
+# Okabe and Ito's palette for colour-blind readers, with grey for its black.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F", "#F0E442")
 COMPONENTS = ("#2A9D8F", "#E9B44C", "#9C6BB3", "#A0A0A0", "#6F9FD8")  # unlike writhe's red and blue
-_OF_LINK = dict(zip(LINKS, (COLOURS[k] for k in (6, 1, 2, 0, 3, 4)), strict=True))
-_OF_LINK["m5^2_1"] = "#882255"
-_OF_KNOT = dict(zip(FIVE_KNOTS, (COLOURS[k] for k in (6, 0, 1, 2, 3)), strict=True))
-_OF_KNOT |= {"7_2": COLOURS[4], "8_20": "#882255", "3_1#3_1": "#332288", "3_1#m3_1": COLOURS[5]}
-_OF_KNOT |= {"11n_34": "#44AA99", "11n_42": "#AA4499"}
+# Classes that share a figure take colours that differ even with red-green colour blindness.
+_BLUE, _, _, _RED, _, _SKY, _GREY, _ = COLOURS
+_GOLD, _WINE = "#F0C820", "#661133"
+_OF_CLASS = {
+    **dict(zip(LINKS, (_GREY, _GOLD, _SKY, _BLUE, _RED, _WINE), strict=True)),
+    **dict(zip(FIVE_KNOTS, (_GREY, _BLUE, _GOLD, _SKY, _RED), strict=True)),
+    **{"m5^2_1": "#E69F00", "7_2": _WINE, "11n_34": "#E69F00", "11n_42": "#8877DD"},
+    **{"3_1#m3_1": "#88CCEE", "3_1#3_1": "#DDCC77", "8_20": "#CC6677"},
+}
 
 
 def use_style() -> None:
@@ -41,7 +45,7 @@ def use_style() -> None:
 
 def colour(name: str) -> str:
     """The colour of a knot or link."""
-    return (_OF_LINK | _OF_KNOT).get(name) or COLOURS[zlib.crc32(name.encode()) % len(COLOURS)]
+    return _OF_CLASS.get(name) or COLOURS[zlib.crc32(name.encode()) % len(COLOURS)]
 
 
 def label(name: str) -> str:
