@@ -44,21 +44,22 @@ def rotatable(
     shapes: Curves | Mapping[str, Curves],
     *,
     closed: bool | None = None,
-    colours: Colours = None,
+    colours: Colours | Mapping[str, Colours] = None,
     alt: str = "A curve that can be turned",
 ) -> View:
     """A first frame that turns when dragged, or a menu of several by name.
 
     Args:
         closed: Whether a bare array is a ring or an open chain.
-        colours: One for all, for each component or for each bead.
+        colours: One for all, for each component or for each bead; or such colours by name.
         alt: What the view shows, for those who cannot see it.
     """
     named = shapes if isinstance(shapes, Mapping) else {"": shapes}
     frames = [one_frame(shape, 0, closed) for shape in named.values()]
     _check_size(sum(sum(frame.sizes) for frame in frames), MOST_POINTS)
     frames = [_facing(frame) for frame in frames]
-    return _strip("menu", frames, [colours] * len(frames), list(named), alt)
+    paints = [colours[name] if isinstance(colours, Mapping) else colours for name in named]
+    return _strip("menu", frames, paints, list(named), alt)
 
 
 def animation(
