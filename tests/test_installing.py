@@ -48,8 +48,8 @@ def test_colab_cell_installs_a_working_package(tmp_path):
         return done.stdout
 
     cell = runpy.run_path(str(ROOT / "tools" / "set_address.py"))["colab_cell"](repository.as_uri())
-    home = f"import os, sys; os.path.expanduser = lambda p: p.replace('~', {str(tmp_path)!r}, 1)\n"
-    run("python", "-c", home + "sys.modules['google.colab'] = sys\n" + cell + AFTERWARDS)
+    cell = cell.replace('"~/', f'"{tmp_path}/')
+    run("python", "-c", "import sys; sys.modules['google.colab'] = sys\n" + cell + AFTERWARDS)
 
     run("linkml-utils", "simulate", "m5_2", "--samples", "1", "-o", "knot.xyz")
     for command in ("identify", "locate", "classify"):
