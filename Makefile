@@ -63,7 +63,7 @@ check: setup  ## lint, types and unit tests
 	"$(BIN)/pytest" -m "not slow and not browser"
 
 test: browser check html  ## also the book in a browser, installing, and every notebook at two scales
-	$(SHARING) "$(BIN)/pytest" -n $(JOBS) -m "slow or browser"
+	$(SHARING) "$(BIN)/pytest" -n $(JOBS) --maxschedchunk 1 -m "slow or browser"
 	$(SHARING) "$(BIN)/pytest" -n $(JOBS) --dist loadfile --no-loadscope-reorder \
 	  --nbval-lax --nbval-current-env --nbval-cell-timeout 1200 $(NOTEBOOKS)
 	$(call execute,_build/quick,-p scale quick)
