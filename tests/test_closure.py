@@ -123,3 +123,25 @@ def test_other_peoples_open_knots(real):
     assert differing == dict.fromkeys(shallow, "0_1") | {"knot-generator/knot_9_46.txt": "m6_1"}
     for path in shallow:
         assert next(iter(lu.identify(lu.read(real / path), closures=300)[0].shares)) == "3_1"
+
+
+@pytest.mark.parametrize("shape", ["lattice", "flat", "straight", "sphere"])
+def test_a_hull_stays_a_closed_surface_round_its_points(shape):
+    rng = np.random.default_rng(0)
+    cloud = rng.normal(size=(300, 3))
+    points = closure.in_unit_ball(
+        {
+            "lattice": np.round(cloud),
+            "flat": cloud * [1, 1, 0],
+            "straight": cloud[:, :1] * [1, 1, 1],
+            "sphere": cloud / np.linalg.norm(cloud, axis=1, keepdims=True),
+        }[shape]
+    )
+    around = hull.begin(tuple(points[0]), len(points))
+    for stop in range(10, 301, 10):
+        hull.add(around, points[stop - 10 : stop])
+        faces = around[1][: around[5][1]].tolist()
+        edges = [(face[k - 1], face[k]) for face in faces for k in range(3)]
+        assert sorted(edges) == sorted({(b, a) for a, b in edges})
+        assert len(np.unique(faces)) - len(edges) // 2 + len(faces) == 2
+        assert min(hull.way_out(around, tuple(point))[0] for point in points[:stop]) > -1e-5

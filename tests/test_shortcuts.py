@@ -76,6 +76,13 @@ def test_exposed_arcs_of_thermal_knots_are_unknotted(name):
     assert min(skipped) > 12
 
 
+@pytest.mark.parametrize("count", [0, 1, 7, 200, 201])
+def test_places_are_put_in_order(count):
+    places = np.random.default_rng(count).random(count) ** 4 * 50
+    places[:2] = [50, 0][:count]  # a crossing can round to either end of a bond
+    np.testing.assert_array_equal(gauss._order(places, 50), np.argsort(places))
+
+
 def test_the_search_of_a_long_chain_finds_every_pair():
     curves, rng = walks(16, (300, 200)), np.random.default_rng(0)
     batch = Batch(lu.Conformations(curves.xyz / 2, (300, 200), (True, False)), Physics(), rng)

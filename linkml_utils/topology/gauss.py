@@ -26,16 +26,26 @@ def stops(successor: np.ndarray) -> np.ndarray:
 
 
 @njit(**KERNEL)
-def _order(values: np.ndarray) -> np.ndarray:
-    """`np.argsort`, which for a few values takes longer to set up than counting takes to finish."""
-    if len(values) > 100:
+def _order(values: np.ndarray, top: float) -> np.ndarray:
+    """`np.argsort` of values from 0 to `top`; for a few, buckets and insertion are quicker."""
+    count = len(values)
+    if count > 200:
         return np.argsort(values)
-    order = np.empty(len(values), np.intp)
-    for i in range(len(values)):
-        below = 0
-        for j in range(len(values)):
-            below += (values[j] < values[i]) | ((values[j] == values[i]) & (j < i))
-        order[below] = i
+    work, scale = np.zeros(2 * count + 2, np.intp), count / top
+    order, begins = work[:count], work[count:]
+    for value in values:
+        begins[np.uintp(int(value * scale) + 1)] += 1
+    for bucket in range(count):
+        begins[bucket + 1] += begins[bucket]
+    for i in range(count):
+        own = np.uintp(values[i] * scale)
+        order[np.uintp(begins[own])] = i
+        begins[own] += 1
+    for i in range(1, count):
+        j, moved = i, order[i]
+        while j and values[np.uintp(order[j - 1])] > values[np.uintp(moved)]:
+            order[j], j = order[j - 1], j - 1
+        order[j] = moved
     return order
 
 
@@ -45,7 +55,7 @@ def encode(rows: np.ndarray, stops: np.ndarray) -> np.ndarray:
     places = np.empty(2 * len(rows))
     for c in range(len(rows)):
         places[2 * c + OVER], places[2 * c] = rows[c, 0], rows[c, 1]
-    order = _order(places)
+    order = _order(places, stops[-1])
     code, done = np.empty(len(places) + len(stops), np.int32), 0
     for ring in range(len(stops)):
         while done < len(places) and places[order[done]] < stops[ring]:

@@ -16,11 +16,12 @@ from linkml_utils.conformations import Conformations
 from linkml_utils.topology import closure, gauss, hull, polygon
 from linkml_utils.topology.diagram import VIEWS
 from linkml_utils.topology.naming import SIMPLIFIED_CROSSINGS
-from linkml_utils.topology.segments import KERNEL, Vector, along, at, dot, minus
+from linkml_utils.topology.segments import KERNEL, Vector, along, at, cross, dot, minus
 
 _LONG_CODE = 80  # visits; from here on, reducing the polygon costs less than the determinant
 _MOST_ROWS = 2000
 _CLEAR = 1e-9  # far above rounding, for points in the unit ball
+_TILT = np.linalg.qr(np.eye(3) + 0.05 * VIEWS[0]).Q  # off any axis of symmetry
 _TURNS = 40  # of a plane, in the search for one that touches an arc only at its end
 
 Span = tuple[int, int]  # an arc's first bead and its number of beads
@@ -30,7 +31,7 @@ class Sieve(NamedTuple):
     """A chain turned to its view and written out twice, its crossings, and what its knot needs."""
 
     points: np.ndarray
-    columns: np.ndarray  # the points again, transposed, for loops that vectorise
+    columns: np.ndarray  # the points again, transposed and padded, for loops that vectorise
     rows: np.ndarray
     views: np.ndarray
     ring: bool
@@ -42,10 +43,13 @@ class Sieve(NamedTuple):
         """For one frame of one chain, whose knot has at least so many crossings."""
         ring = chain if chain.closed else closure.close(chain)
         code = gauss.sketch(np.array(ring.xyz[0], float), ring.successor, VIEWS[:12])[0]
-        points = closure.in_unit_ball(np.array(chain.xyz[0], float)) @ VIEWS[0].T
+        points = closure.in_unit_ball(np.array(chain.xyz[0], float))
+        # The flattest view shows few crossings. It may be a mirror image, which the sieve ignores.
+        points = points @ np.linalg.eigh(points.T @ points).eigenvectors[:, ::-1] @ _TILT
         rows = polygon.crossings(points, chain.successor, np.eye(3), _MOST_ROWS)
         points, needs = np.concatenate([points, points]), (crossings, gauss.determinant(code))
-        return cls(points, points.T.copy(), rows, VIEWS[:2], bool(chain.closed), *needs)
+        columns = np.concatenate([points, np.zeros((hull.BLOCK + closure.POINTS, 3))]).T.copy()
+        return cls(points, columns, rows, VIEWS[:2], bool(chain.closed), *needs)
 
     def best(self, starts: np.ndarray, lengths: np.ndarray, limit: Span) -> tuple[int, Span]:
         """The best arc that passes and beats `limit`, and its row; or else -1 and `limit`.
@@ -204,15 +208,17 @@ def _project(
         after = (i + 1) % len(ring)
         a, b = at(ring, i), at(ring, after)
         u = minus(b, a)
-        for first in range(0 if after else 1, i - 1, 62):
-            # A bit for each bond that does not lie clearly to one side of the line ab.
-            left = right = 0
-            for k in range(min(63, last + 1 - first)):
-                side = u[0] * (y[np.uintp(first + k)] - a[1]) - u[1] * (
-                    x[np.uintp(first + k)] - a[0]
-                )
-                left, right = left | (side > _CLEAR) << k, right | (side < -_CLEAR) << k
-            open_ = ~(left & left >> 1 | right & right >> 1) & (1 << min(62, i - 1 - first)) - 1
+        beside = cross(a, u)[2] ** 2 > 1.01 * (u[0] ** 2 + u[1] ** 2)  # it misses the unit disc
+        for first in range(last if beside else 0 if after else 1, i - 1, hull.BLOCK):
+            # A bit for each bond that lies clearly to one side of ab, or has ab to one side.
+            apart = 0
+            for k in range(hull.BLOCK):
+                c, d = np.uintp(first + k), np.uintp(first + k + 1)
+                cx, cy, dx, dy = x[c] - a[0], y[c] - a[1], x[d] - a[0], y[d] - a[1]
+                at_c, at_d, at_a = u[0] * cy - u[1] * cx, u[0] * dy - u[1] * dx, cx * dy - cy * dx
+                apart |= (max(at_c * at_d, at_a * (at_a + at_c - at_d)) > _CLEAR) << k
+            apart &= (1 << max(0, min(hull.BLOCK, last - first))) - 1  # the closure's are not known
+            open_ = ~apart & (1 << min(hull.BLOCK, i - 1 - first)) - 1
             while open_:
                 j, open_ = first + trailing_zeros(open_), open_ & (open_ - 1)
                 found = polygon.crossing(a, b, at(ring, j), at(ring, j + 1))
