@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from linkml_utils.topology.segments import KERNEL, Vector, at, cross, dot, minus
+from linkml_utils.topology.segments import KERNEL, Vector, at, column, cross, dot, minus
 
 _STEPS = 2**19
 BLOCK = 32  # a loop of fixed length needs no slow tail when it is vectorised
@@ -69,11 +69,6 @@ def _scattered(i: int, count: int) -> int:
 
 
 @njit(inline="always", **KERNEL)
-def _column(planes: np.ndarray, face: int) -> Vector:
-    return planes[0, np.uintp(face)], planes[1, np.uintp(face)], planes[2, np.uintp(face)]
-
-
-@njit(inline="always", **KERNEL)
 def _remove_face(hull: Hull, face: int) -> None:
     """Each corner adds up the numbers of its next corner less its previous, and their squares.
 
@@ -122,7 +117,7 @@ def add(hull: Hull, points: np.ndarray) -> None:
         for first in range((counts[1] - 1) // BLOCK * BLOCK, -1, -BLOCK):
             seen = 0
             for k in range(BLOCK):
-                height = dot(_column(planes, first + k), point)
+                height = dot(column(planes, first + k), point)
                 seen |= (height > planes[3, np.uintp(first + k)]) << k
             seen &= (1 << min(BLOCK, counts[1] - first)) - 1
             while seen:  # from the last, whose place is taken by a face already judged
@@ -139,9 +134,9 @@ def way_out(hull: Hull, point: Vector) -> tuple[float, Vector]:
     units, count, least = hull[3], hull[5][1], 2**63 - 1
     for first in range(0, count, BLOCK):
         for k in range(BLOCK):
-            depth = units[3, np.uintp(first + k)] - dot(_column(units, first + k), point)
+            depth = units[3, np.uintp(first + k)] - dot(column(units, first + k), point)
             # Positive floats sort as their bits do, and the last bits can carry the face's number.
             key = int(np.float64(depth + 8 / _STEPS).view(np.int64)) & ~_FACE_BITS | first + k
             least = min(least, key if first + k < count else 2**63 - 1)
-    normal = _column(units, least & _FACE_BITS)
+    normal = column(units, least & _FACE_BITS)
     return units[3, least & _FACE_BITS] - dot(normal, point), normal

@@ -19,6 +19,12 @@ def at(points: np.ndarray, i: int) -> Vector:
     return points[i, 0], points[i, 1], points[i, 2]
 
 
+@njit(inline="always", **KERNEL)
+def column(columns: np.ndarray, i: int) -> Vector:
+    """`at` for a transposed array. An unsigned index lets a loop over it vectorise."""
+    return columns[0, np.uintp(i)], columns[1, np.uintp(i)], columns[2, np.uintp(i)]
+
+
 @njit(**KERNEL)
 def minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]

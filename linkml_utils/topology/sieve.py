@@ -16,7 +16,7 @@ from linkml_utils.conformations import Conformations
 from linkml_utils.topology import closure, gauss, hull, polygon
 from linkml_utils.topology.diagram import VIEWS
 from linkml_utils.topology.naming import SIMPLIFIED_CROSSINGS
-from linkml_utils.topology.segments import KERNEL, Vector, along, at, cross, dot, minus
+from linkml_utils.topology.segments import KERNEL, Vector, along, at, column, cross, dot, minus
 
 _LONG_CODE = 80  # visits; from here on, reducing the polygon costs less than the determinant
 _MOST_ROWS = 2000
@@ -130,15 +130,14 @@ def _outward(
 
     The guess `way` is reflected in each condition that it breaks (Motzkin and Schoenberg, 1954).
     """
-    x, y, z = columns[0], columns[1], columns[2]
     for _ in range(_TURNS):
         rise, level, above = lead, dot(way, end) - _CLEAR, -1
         if dot(way, lead) > _CLEAR:
-            for j in range(np.uintp(start), np.uintp(stop)):
-                above = max(above, int(np.intp(j)) if dot(way, (x[j], y[j], z[j])) >= level else -1)
+            for j in range(start, stop):
+                above = max(above, j if dot(way, column(columns, j)) >= level else -1)
             if above < 0:
                 return way
-            rise = minus(end, (x[above], y[above], z[above]))
+            rise = minus(end, column(columns, above))
         way = along(way, -2 * dot(way, rise) / dot(rise, rise), rise)
     return np.nan, np.nan, np.nan
 
